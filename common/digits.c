@@ -1,0 +1,37 @@
+#include "common/digits.h"
+
+const uint64_t powers_of_ten[20] = {1, 10, 100, 1000, 10000, 100000, 1000000,
+    10000000, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000,
+    10000000000000, 100000000000000, 1000000000000000, 10000000000000000,
+    100000000000000000, 1000000000000000000, 10000000000000000000U};
+
+bool
+parse_int(struct text t, int64_t *number)
+{
+	char padded[DIGITS_ROOM + 8] = {0};
+
+	if (t.len == 0 || t.len >= DIGITS_ROOM)
+		return false;
+	memcpy(padded, t.at, t.len);
+	return scan_int(padded, number) == padded + t.len;
+}
+
+static char *
+format_eight(char *to, uint64_t n)
+{
+	word_store(to, spread_digits(n) + EACH_BYTE('0'));
+	return to + 8;
+}
+
+char *
+format_long(char *to, uint64_t n)
+{
+	const uint64_t eight = 100000000;
+	uint64_t high = n / eight;
+
+	if (high < eight)
+		to = format_short(to, high);
+	else
+		to = format_eight(format_short(to, high / eight), high % eight);
+	return format_eight(to, n % eight);
+}

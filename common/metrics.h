@@ -1,0 +1,74 @@
+/*
+ * The metrics of a stream, joined by name across its runs, and the rule by
+ * which their values merge.
+ */
+#ifndef METRICS_H
+#define METRICS_H
+
+#include "common/names.h"
+#include "common/options.h"
+#include "common/value.h"
+
+enum { MAX_METRICS = 10000, NO_METRIC = -1 };
+
+enum metric_kind { METRIC_COST, METRIC_CALLS, METRIC_GAUGE, METRIC_KINDS };
+
+extern const char *const metric_kind_names[METRIC_KINDS];
+
+struct metric {
+	struct text name, unit, alias; /* as first declared */
+	enum metric_kind kind;
+	bool is_time;
+	int power; /* of a time: its unit is ten to this many seconds */
+};
+
+/* All zero is an empty set. */
+struct metrics {
+	struct metric *at;
+	size_t count, room;
+	struct names words;
+	struct map by_name, by_alias;
+};
+
+typedef ARRAY(int) metric_list;
+
+/* Whether a unit is s, ms, us or ns, and its power of ten if so. */
+bool time_unit(struct text unit, int *power);
+
+/*
+ * Returns the index of a metric, adding it if its name is new, and the shift
+ * that converts its values to the unit first declared.  It fails on a clash.
+ */
+int metrics_declare(struct metrics *, struct metric, int *shift);
+
+/* By name, or else by alias.  NO_METRIC if there is none. */
+int metrics_find(const struct metrics *, struct text name);
+
+/* The same, but it fails with a list of the metrics present. */
+int metrics_need(const struct metrics *, struct text name);
+
+/* The metric with another's name and a suffix, as diff-runs writes them. */
+int metrics_find_suffixed(const struct metrics *, int, const char *suffix);
+
+/* The first cost metric, or NO_METRIC. */
+int metrics_default(const struct metrics *);
+
+/*
+ * For tools that add up one metric: the named one or, if name is NULL, the
+ * default.  It fails if that is missing or is a gauge.
+ */
+int metrics_choose(const struct metrics *, const char *name);
+
+void metrics_free(struct metrics *);
+
+static inline void
+metric_merge(const struct metric *m, struct value *sum, struct value v)
+{
+	if (UNLIKELY(m->kind == METRIC_GAUGE) && sum->state != VALUE_ABSENT &&
+	    v.state != VALUE_ABSENT)
+		*sum = UNKNOWN_VALUE;
+	else
+		value_add(sum, v);
+}
+
+#endif

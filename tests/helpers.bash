@@ -1,0 +1,70 @@
+# Loaded by every test file, with "load helpers".  Each test starts in an empty
+# directory of its own, with the built tools and generators on PATH.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+BUILD=${PROFPIPE_BUILD:-$ROOT/build}
+export FIXTURES=$ROOT/fixtures
+export PATH=$BUILD/bin:$BUILD/bench:$PATH
+export LC_ALL=C
+unset PROFPIPE_MEMORY NO_COLOR COLUMNS MAKEFLAGS MAKELEVEL MFLAGS
+
+setup() {
+	bats_load_library bats-support
+	bats_load_library bats-assert
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Sets CORPUS, or skips the test.
+need_corpus() {
+	[[ -d ${PROFPIPE_CORPUS:-} ]] || skip "PROFPIPE_CORPUS is not set"
+	export CORPUS=$PROFPIPE_CORPUS
+}
+
+need_program() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# Sanitizers reserve far more memory than any limit allows.
+need_memory_limits() {
+	[[ -z ${PROFPIPE_SANITIZED:-} ]] || skip "sanitizers cannot run under ulimit"
+}
+
+# Prints each argument as a line, with tabs in place of "|".
+rows() {
+	printf '%s\n' "$@" | tr '|' '\t'
+}
+
+# A whole stream of one run, from such rows.
+stream() {
+	rows 'profpipe|1' 'run|test' "$@" end
+}
+
+# A stream from folded stacks, one to an argument.
+stacks() {
+	printf '%s\n' "$@" | folded-read
+}
+
+# assert_rows ROW...: the output of the last run is exactly these rows.
+assert_rows() {
+	assert_success
+	assert_output "$(rows "$@")"
+}
+
+# refuses STATUS TEXT COMMAND...: the command ends with the status and one line
+# on standard error that has the text.
+# shellcheck disable=SC2154 # bats sets stderr and stderr_lines
+refuses() {
+	local expected=$1 text=$2
+	shift 2
+	run --separate-stderr "$@"
+	[[ $status == "$expected" && ${#stderr_lines[@]} == 1 && $stderr == *"$text"* ]] ||
+		fail "wanted status $expected and one line with '$text', got $status: $stderr"
+}
+
+# on_terminal COMMAND: runs a shell command on a pseudo-terminal.
+on_terminal() {
+	TERM=xterm script -qec "$1" /dev/null </dev/null | tr -d '\r'
+}
