@@ -1,0 +1,69 @@
+#include "common/store.h"
+#include "common/memory.h"
+
+/* Blocks overlap, so that few texts lie across the end of one. */
+enum { BLOCKS = 64, BLOCK_BYTES = 16 << 10, OVERLAP_BYTES = 1 << 10 };
+
+struct store_block {
+	uint64_t start;
+	size_t len;
+	char bytes[BLOCK_BYTES + OVERLAP_BYTES];
+};
+
+static const char *
+spilled_bytes(struct store *s, uint64_t offset, size_t len)
+{
+	uint64_t start = offset - offset % BLOCK_BYTES;
+	struct store_block *b;
+
+	if (s->blocks == NULL)
+		s->blocks = allocate(BLOCKS, sizeof(*s->blocks));
+	b = &s->blocks[offset / BLOCK_BYTES % BLOCKS];
+	if (b->start != start || b->len == 0) {
+		b->start = start;
+		b->len =
+		    spool_read(&s->spool, start, b->bytes, sizeof(b->bytes));
+	}
+	if (offset + len <= start + b->len)
+		return b->bytes + (offset - start);
+	spool_read(&s->spool, offset, buffer_room(&s->long_text, len), len);
+	return s->long_text.at;
+}
+
+static inline const char *
+bytes_at(struct store *s, uint64_t offset, size_t len)
+{
+	if (offset >= s->spool.spilled)
+		return s->spool.newest.at + (offset - s->spool.spilled);
+	return spilled_bytes(s, offset, len);
+}
+
+struct text
+store_get(struct store *s, uint64_t number)
+{
+	uint32_t len;
+
+	if (number == 0)
+		return TEXT("");
+	memcpy(&len, bytes_at(s, number - 1, sizeof(len)), sizeof(len));
+	return (struct text){bytes_at(s, number - 1 + sizeof(len), len), len};
+}
+
+bool
+store_next(struct store *s, uint64_t *position, struct text *t)
+{
+	if (*position == spool_size(&s->spool))
+		return false;
+	*t = store_get(s, *position + 1);
+	*position += sizeof(uint32_t) + t->len;
+	return true;
+}
+
+void
+store_clear(struct store *s)
+{
+	spool_clear(&s->spool);
+	free(s->blocks);
+	free(s->long_text.at);
+	*s = (struct store){s->spool};
+}
