@@ -45,6 +45,14 @@ $(TEST_PROGRAMS): $(B)/bench/%: $(B)/obj/tests/bench/%.o $(B)/libcommon.a
 	@mkdir -p $(@D)
 	$(LINK)
 
+# The flame graph's script, as a C string.
+$(B)/bin/to-flamegraph: $(B)/obj/flame_script.o
+$(B)/obj/flame_script.o: cmd/to-flamegraph/script.js Makefile
+	@mkdir -p $(@D)
+	{ echo 'const char flame_script[] = ""'; \
+		od -An -v -to1 $< | sed 's/ /\\/g; s/.*/"&"/'; echo ';'; } | \
+		$(CC) $(CFLAGS) -x c -c -o $@ -
+
 -include $(wildcard $(B)/obj/*/*.d $(B)/obj/*/*/*.d)
 
 TESTS = tests

@@ -1,0 +1,213 @@
+/* Works out the frames' widths, which of them to keep, and where they go. */
+#include <math.h>
+
+#include "cmd/to-flamegraph/graph.h"
+
+/*
+ * The table of frames gets about TABLE_BYTES.  A very long name is charged
+ * only in part, so that a few of them cannot crowd out everything else.
+ */
+enum { TABLE_BYTES = 3 << 20, ROW_BYTES = 20, MOST_NAME_BYTES = 1000 };
+enum { GRADES = 1024 };
+
+struct value
+graph_change(const struct graph *g, uint32_t node)
+{
+	struct value change = value_of_int(0);
+
+	value_add(&change, g->value[node]);
+	value_add(&change, value_negated(g->before[node]));
+	return change;
+}
+
+bool
+graph_is_gone(const struct graph *g, uint32_t node)
+{
+	return g->before != NULL && g->value[node].digits == 0 &&
+	    g->before[node].digits != 0;
+}
+
+/* What is gone keeps its earlier width, or a diff could not show it. */
+static struct value
+own_cost(const struct graph *g, uint32_t node)
+{
+	return grid_get(&g->self, node,
+	    graph_is_gone(g, node) ? g->before_column : g->column);
+}
+
+/* The part of a frame that no callee covers. */
+double
+graph_own_width(const struct graph *g, uint32_t node)
+{
+	struct value cost = own_cost(g, node);
+
+	return cost.digits > 0 ? value_double(cost) : 0;
+}
+
+static void
+add_widths(struct graph *g)
+{
+	g->width = allocate_table(g->tree->nodes.count, sizeof(*g->width));
+	for (uint32_t node = g->tree->nodes.count - 1; node > 0; node--) {
+		g->has_gone |= graph_is_gone(g, node);
+		g->has_negative |= own_cost(g, node).digits < 0;
+		g->width[node] += graph_own_width(g, node);
+		g->width[tree_node(g->tree, node)->parent] += g->width[node];
+	}
+	if (!isfinite(g->width[0]))
+		fail("the total of %s overflows", quoted(g->metric->name));
+}
+
+static struct value *
+inclusive(const struct graph *g, const struct stream *s, int metric)
+{
+	profile_need_known(&g->self, s, metric);
+	return profile_inclusive(&g->self, &s->tree, metric);
+}
+
+void
+graph_read(struct graph *g, struct stream *s, const char *metric)
+{
+	*g = (struct graph){.tree = &s->tree};
+	s->name_root = true;
+	profile_read(&g->self, s);
+	g->column = metrics_choose(&s->metrics, metric);
+	g->metric = &s->metrics.at[g->column];
+	g->value = inclusive(g, s, g->column);
+	g->before_column =
+	    metrics_find_suffixed(&s->metrics, g->column, ".before");
+	if (g->before_column != NO_METRIC)
+		g->before = inclusive(g, s, g->before_column);
+	add_widths(g);
+}
+
+/*
+ * How little a node matters: the logarithm of its narrowness, taken from the
+ * bits of a float, and never less than its parent's.  Depth counts a little,
+ * so that one runaway recursion does not take the whole table.
+ */
+static unsigned
+grade(const struct graph *g, uint32_t node)
+{
+	float narrowness = g->width[0] / g->width[node] *
+	    (1 + tree_node(g->tree, node)->depth / 256.0);
+	uint32_t bits;
+
+	memcpy(&bits, &narrowness, sizeof(bits));
+	bits = (bits >> 20) - (127 << 3);
+	return bits < GRADES ? bits : GRADES - 1;
+}
+
+static size_t
+name_bytes(uint32_t name)
+{
+	size_t len = label_text(name).len;
+
+	return len < MOST_NAME_BYTES ? len : MOST_NAME_BYTES;
+}
+
+/* Returns the grade in which the table fills up, and the room left for it. */
+static unsigned
+last_grade(const struct graph *g, int64_t *room)
+{
+	uint16_t *best = allocate(names_limit(&labels), sizeof(*best));
+	int64_t bytes[GRADES + 1] = {0};
+	unsigned last;
+
+	/* A name is charged to its best grade, which is kept as GRADES - it. */
+	for (uint32_t node = 1; node < g->tree->nodes.count; node++) {
+		uint32_t name = tree_node(g->tree, node)->name;
+		unsigned its = g->width[node] > 0 ? grade(g, node) : GRADES;
+
+		bytes[its] += ROW_BYTES;
+		if (best[name] < GRADES - its)
+			best[name] = GRADES - its;
+	}
+	for (uint32_t name = 0; name < names_limit(&labels); name++)
+		bytes[GRADES - best[name]] += name_bytes(name);
+	*room = TABLE_BYTES;
+	for (last = 0; last < GRADES && bytes[last] <= *room; last++)
+		*room -= bytes[last];
+	free(best);
+	return last;
+}
+
+/* Returns a new array that says for each node whether the file keeps it. */
+static bool *
+choose_nodes(struct graph *g)
+{
+	bool *kept = allocate(g->tree->nodes.count, sizeof(*kept));
+	int64_t room;
+	unsigned last = last_grade(g, &room);
+
+	for (uint32_t node = 1; node < g->tree->nodes.count; node++) {
+		unsigned its;
+
+		if (g->width[node] == 0)
+			continue;
+		its = grade(g, node);
+		kept[node] = its < last || (its == last && room > 0);
+		g->left_out += !kept[node];
+		if (its == last && room > 0)
+			room -= ROW_BYTES +
+			    name_bytes(tree_node(g->tree, node)->name);
+	}
+	return kept;
+}
+
+/* Ties go by name, so that the order of the input does not show. */
+static int
+narrowest_first(const void *left, const void *right, void *graph)
+{
+	const struct graph *g = graph;
+	uint32_t a = ((const struct frame *)left)->node;
+	uint32_t b = ((const struct frame *)right)->node;
+	int order;
+
+	if (g->width[a] != g->width[b])
+		return g->width[a] < g->width[b] ? -1 : 1;
+	order = text_compare(tree_name(g->tree, b), tree_name(g->tree, a));
+	return order != 0
+	    ? order
+	    : tree_node(g->tree, b)->kind - tree_node(g->tree, a)->kind;
+}
+
+void
+graph_lay_out(struct graph *g)
+{
+	bool *kept = choose_nodes(g);
+	ARRAY(struct frame) waiting = {0};
+
+	PUSH(waiting) = (struct frame){0};
+	while (waiting.count > 0) {
+		struct frame f = waiting.at[--waiting.count];
+		size_t first = waiting.count;
+
+		PUSH(g->frames) = f;
+		for (uint32_t child = tree_node(g->tree, f.node)->first_child;
+		     child != 0;
+		     child = tree_node(g->tree, child)->next_sibling) {
+			if (kept[child])
+				PUSH(waiting) = (struct frame){.node = child};
+		}
+		if (waiting.count - first > 1)
+			qsort_r(waiting.at + first, waiting.count - first,
+			    sizeof(f), narrowest_first, g);
+		for (size_t i = waiting.count; i-- > first;) {
+			waiting.at[i].x = f.x;
+			f.x += g->width[waiting.at[i].node];
+		}
+	}
+	free(waiting.at);
+	free(kept);
+}
+
+void
+graph_free(struct graph *g)
+{
+	grid_clear(&g->self);
+	free(g->value);
+	free(g->before);
+	free(g->width);
+	free(g->frames.at);
+}

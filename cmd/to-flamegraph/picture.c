@@ -1,0 +1,315 @@
+/*
+ * The part of the SVG that shows without a script, as in a slide or a README.
+ * script.js draws frames by the same rules, and the tests compare the two.
+ */
+#include <math.h>
+
+#include "cmd/to-flamegraph/graph.h"
+#include "common/display.h"
+#include "common/escape.h"
+
+/* In pixels. */
+enum { WIDTH = 1200, MARGIN = 10, TOP = 76, ROW = 17, SWATCH = 44 };
+#define LEAST_WIDTH 0.5
+#define LETTER_WIDTH 6.65
+
+enum { MOST_DRAWN = 4000, MOST_ROWS = 1000, TOOLTIP_COLUMNS = 300 };
+
+static const char style[] =
+    "text{font:11px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:#1c1917;"
+    "white-space:pre}\n"
+    "#head text{font:12px Helvetica,Arial,sans-serif;fill:#57534e}\n"
+    "#head #title{font-size:19px;font-weight:bold;fill:#1c1917}\n"
+    "#head input{font:12px sans-serif;width:100%;box-sizing:border-box}\n"
+    "#frames g,#reset{cursor:pointer}\n"
+    "#frames rect{stroke:#fff;stroke-width:.3}\n"
+    "#frames g:hover rect{stroke:#1c1917;stroke-width:1}\n"
+    "#frames .gone{stroke:#1d4f8c;stroke-width:1;stroke-dasharray:3 2}\n"
+    "#frames .above{fill-opacity:.45}\n"
+    "#frames .match{fill:#cf8bf3}\n"
+    ".narrow{fill:#efece8}\n"
+    "#frames .narrow.match{fill:#ead3f8}\n";
+
+struct view {
+	const struct graph *graph;
+	double scale; /* pixels to a unit of width */
+	double least; /* the pixels of the narrowest frame drawn */
+	size_t drawn, rows;
+	bool cut; /* frames go on below the last row */
+};
+
+static unsigned
+depth_of(const struct view *v, uint32_t node)
+{
+	return tree_node(v->graph->tree, node)->depth;
+}
+
+static double
+pixels_of(const struct view *v, uint32_t node)
+{
+	return node == 0 ? WIDTH - 2 * MARGIN
+			 : v->graph->width[node] * v->scale;
+}
+
+static void
+count_drawn(struct view *v)
+{
+	v->drawn = v->rows = v->cut = 0;
+	for (size_t i = 0; i < v->graph->frames.count; i++) {
+		uint32_t node = v->graph->frames.at[i].node;
+
+		if (pixels_of(v, node) < v->least)
+			continue;
+		if (depth_of(v, node) >= MOST_ROWS) {
+			v->cut = true;
+			continue;
+		}
+		v->drawn++;
+		if (v->rows <= depth_of(v, node))
+			v->rows = depth_of(v, node) + 1;
+	}
+}
+
+static struct view
+choose_view(const struct graph *g)
+{
+	struct view v = {.graph = g, .least = LEAST_WIDTH};
+
+	v.scale = g->width[0] > 0 ? (WIDTH - 2 * MARGIN) / g->width[0] : 0;
+	for (count_drawn(&v); v.drawn > MOST_DRAWN; count_drawn(&v))
+		v.least *= 2;
+	return v;
+}
+
+static struct value
+or_zero(struct value v)
+{
+	return v.state == VALUE_ABSENT ? value_of_int(0) : v;
+}
+
+static void
+put_change(struct buffer *b, const struct graph *g, uint32_t node)
+{
+	struct value change = graph_change(g, node);
+	const char *sign = change.digits > 0 ? "+" : "";
+
+	put_quantity(b, g->metric, or_zero(g->before[node]));
+	put_string(b, " → ");
+	put_quantity(b, g->metric, or_zero(g->value[node]));
+	put_string(b, " (");
+	if (change.digits == 0) {
+		put_string(b, "same)");
+		return;
+	}
+	put_string(b, sign);
+	put_quantity(b, g->metric, change);
+	put_string(b, ", ");
+	if (g->before[node].digits == 0 || graph_is_gone(g, node)) {
+		put_string(b, graph_is_gone(g, node) ? "gone" : "new");
+	} else {
+		put_string(b, sign);
+		put_percent(b, value_double(change),
+		    fabs(value_double(g->before[node])));
+	}
+	put_char(b, ')');
+}
+
+static void
+put_figures(struct buffer *b, const struct graph *g, uint32_t node)
+{
+	if (g->before != NULL) {
+		put_change(b, g, node);
+		return;
+	}
+	put_quantity(b, g->metric, or_zero(g->value[node]));
+	if (g->value[0].digits > 0) {
+		put_string(b, " (");
+		put_percent(
+		    b, value_double(g->value[node]), value_double(g->value[0]));
+		put_char(b, ')');
+	}
+	put_string(b, ", self ");
+	put_quantity(
+	    b, g->metric, or_zero(grid_get(&g->self, node, g->column)));
+}
+
+/* Writes what has been put together in a buffer, and empties that. */
+static void
+put_as_xml(struct buffer *words)
+{
+	put_xml(&out, buffer_text(words));
+	words->len = 0;
+}
+
+/* Writes the name of an attribute and a length, to a tenth of a pixel. */
+static void
+put_length(const char *start, double pixels)
+{
+	put_string(&out, start);
+	put_value(&out, value_shifted(value_of_int(llround(pixels * 10)), -1));
+	put_char(&out, '"');
+}
+
+static void
+put_box(double x, unsigned row, double pixels)
+{
+	put_length("</title><rect x=\"", MARGIN + x);
+	put_length(" y=\"", TOP + row * ROW);
+	put_length(" width=\"", pixels);
+	put_length(" height=\"", ROW - 1);
+}
+
+static void
+put_frame(const struct view *v, const struct frame *f)
+{
+	static struct buffer name, words;
+	const struct graph *g = v->graph;
+	double x = f->x * v->scale, pixels = pixels_of(v, f->node);
+	size_t columns = pixels > 6 ? (pixels - 6) / LETTER_WIDTH : 0;
+
+	name.len = words.len = 0;
+	put_visible(
+	    &name, f->node != 0 ? tree_name(g->tree, f->node) : TEXT("all"));
+	put_string(&out, "<g><title>");
+	put_fitted(&words, buffer_text(&name), TOOLTIP_COLUMNS);
+	put_string(&words, " — ");
+	put_figures(&words, g, f->node);
+	put_as_xml(&words);
+	put_box(x, depth_of(v, f->node), pixels);
+	put_string(&out, " class=\"c");
+	put_uint(&out, f->colour);
+	put_string(&out, graph_is_gone(g, f->node) ? " gone\"/>" : "\"/>");
+	if (columns > 0 &&
+	    put_fitted(&words, buffer_text(&name), columns) <= columns) {
+		put_length("<text x=\"", MARGIN + x + 3);
+		put_length(" y=\"", TOP + depth_of(v, f->node) * ROW + 12);
+		put_char(&out, '>');
+		put_as_xml(&words);
+		put_string(&out, "</text>");
+	}
+	put_string(&out, "</g>\n");
+}
+
+/*
+ * One pale bar stands for a frame's callees that are not drawn, which would
+ * otherwise look like its own cost.  covered has the width of the others.
+ */
+static void
+put_narrow(const struct view *v, const struct frame *f, double covered)
+{
+	const struct graph *g = v->graph;
+	double rest = g->width[f->node] - graph_own_width(g, f->node) - covered;
+
+	if (rest * v->scale < v->least)
+		return;
+	put_string(&out, "<g><title>frames too small to draw");
+	put_box((f->x + covered) * v->scale, depth_of(v, f->node) + 1,
+	    rest * v->scale);
+	put_string(&out, " class=\"narrow\"/></g>\n");
+}
+
+static bool
+is_drawn(const struct view *v, uint32_t node)
+{
+	return pixels_of(v, node) >= v->least && depth_of(v, node) < MOST_ROWS;
+}
+
+static void
+put_frames(const struct view *v)
+{
+	const struct graph *g = v->graph;
+	const struct frame *end = g->frames.at + g->frames.count;
+	double *covered = allocate(g->tree->nodes.count, sizeof(*covered));
+
+	for (const struct frame *f = g->frames.at + 1; f < end; f++) {
+		if (is_drawn(v, f->node))
+			covered[tree_node(g->tree, f->node)->parent] +=
+			    g->width[f->node];
+	}
+	put_string(&out, "<g id=\"frames\">\n");
+	for (const struct frame *f = g->frames.at; f < end; f++) {
+		if (is_drawn(v, f->node)) {
+			put_frame(v, f);
+			put_narrow(v, f, covered[f->node]);
+		}
+	}
+	put_string(&out, "</g>\n");
+	free(covered);
+}
+
+static void
+put_legend(void)
+{
+	for (int i = 0; i <= 2 * CHANGE_STEPS; i++) {
+		int x = (i - 2 * CHANGE_STEPS - 1) * SWATCH - MARGIN;
+
+		put_format(&out,
+		    "<rect x=\"%d\" y=\"36\" width=\"%d\" height=\"16\" "
+		    "class=\"c%d\"/><text x=\"%d\" y=\"48\" "
+		    "text-anchor=\"middle\">%s</text>\n",
+		    x, SWATCH - 1, i, x + SWATCH / 2, change_step_names[i]);
+	}
+}
+
+static void
+put_subtitle(const struct graph *g)
+{
+	static struct buffer words;
+
+	put_text(&words, g->metric->name);
+	put_string(&words, ": ");
+	if (g->before != NULL) {
+		put_change(&words, g, 0);
+		put_string(&words, ".  Width is the later cost");
+		if (g->has_gone)
+			put_string(&words, "; dashed frames are gone");
+	} else {
+		put_quantity(&words, g->metric, or_zero(g->value[0]));
+		put_string(&words, " in all");
+	}
+	put_string(
+	    &words, g->has_negative ? ".  Negative costs have no width." : ".");
+	put_as_xml(&words);
+}
+
+static void
+put_head(const struct view *v, const char *title)
+{
+	put_format(&out,
+	    "<g id=\"head\">\n<rect width=\"100%%\" height=\"%d\" "
+	    "fill=\"#fff\"/>\n<text id=\"title\" x=\"%d\" y=\"26\">",
+	    TOP - 2, MARGIN);
+	put_xml(&out, text_of(title));
+	put_format(&out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
+	put_subtitle(v->graph);
+	put_format(
+	    &out, "</text>\n<text id=\"status\" x=\"%d\" y=\"67\">", MARGIN);
+	if (v->cut)
+		put_format(&out, "Only %d levels are drawn.", MOST_ROWS);
+	put_format(&out,
+	    "</text>\n<g id=\"right\" transform=\"translate(%d)\">\n", WIDTH);
+	if (v->graph->before != NULL)
+		put_legend();
+	put_string(&out, "</g>\n</g>\n");
+}
+
+/* The caller closes the svg element. */
+void
+put_picture(const struct graph *g, const char *title)
+{
+	struct view v = choose_view(g);
+	size_t height = TOP + (v.rows + 1) * ROW + MARGIN;
+
+	put_format(&out,
+	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" "
+	    "height=\"%zu\" viewBox=\"0 0 %d %zu\">\n<title>",
+	    WIDTH, height, WIDTH, height);
+	put_xml(&out, text_of(title));
+	put_format(&out, "</title>\n<style>\n%s", style);
+	put_colour_styles(g);
+	put_string(&out,
+	    "</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	put_frames(&v);
+	put_head(&v, title);
+}
