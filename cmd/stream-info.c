@@ -138,11 +138,10 @@ put_metrics(const struct metrics *metrics)
 	put_string(&out, "\nmetrics\n");
 	for (int i = 0; i < (int)metrics->count; i++) {
 		const struct metric *m = &metrics->at[i];
-		struct value sum =
-		    value_shifted(grid_get(&totals, 0, i), m->power);
+		struct value sum = metric_stated(m, grid_get(&totals, 0, i));
 
 		total.len = 0;
-		put_value(&total, value_shortened(sum, m->is_time ? -9 : 0));
+		put_value(&total, sum);
 		if (sum.state == VALUE_KNOWN && m->unit.len > 0) {
 			put_char(&total, ' ');
 			put_text(&total, m->is_time ? TEXT("s") : m->unit);

@@ -10,7 +10,7 @@
 #include "common/utf8.h"
 
 /* printf would take most of the time of a large tree. */
-static void
+void
 put_fixed(struct buffer *b, double x, int places)
 {
 	uint64_t unit = powers_of_ten[places];

@@ -10,6 +10,9 @@
  */
 void put_quantity(struct buffer *, const struct metric *, struct value);
 
+/* A number below 1e15, with so many places. */
+void put_fixed(struct buffer *, double, int places);
+
 /* A share as "12.3%", or nothing if the whole is 0. */
 void put_percent(struct buffer *, double part, double whole);
 

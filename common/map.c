@@ -25,7 +25,7 @@ map_clear(struct map *m)
 void
 idmap_put(struct idmap *m, uint64_t id, uint32_t value)
 {
-	if (id < 4096 + 8 * m->count++)
+	if (id < 256 + 8 * m->count++)
 		SLOT(m->dense, id) = value;
 	else
 		map_put(&m->sparse, id, value);

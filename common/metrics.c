@@ -136,6 +136,12 @@ metrics_choose(const struct metrics *set, const char *name)
 }
 
 void
+note_unmeasured(const struct metric *m)
+{
+	note("the input has no measurements of %s", quoted(m->name));
+}
+
+void
 metrics_free(struct metrics *set)
 {
 	free(set->at);

@@ -59,7 +59,17 @@ int metrics_default(const struct metrics *);
  */
 int metrics_choose(const struct metrics *, const char *name);
 
+/* Says that a writer has nothing to show. */
+void note_unmeasured(const struct metric *);
+
 void metrics_free(struct metrics *);
+
+/* A value as tables give it: times in seconds, and no more than is sure. */
+static inline struct value
+metric_stated(const struct metric *m, struct value v)
+{
+	return value_shortened(value_shifted(v, m->power), m->is_time ? -9 : 0);
+}
 
 static inline void
 metric_merge(const struct metric *m, struct value *sum, struct value v)

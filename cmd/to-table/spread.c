@@ -1,0 +1,158 @@
+/* The columns that compare slices: --spread and --pivot. */
+#include "cmd/to-table/table.h"
+
+enum { MOST, LEAST, MEAN, MOST_AT, IMBALANCE, SUM, SEEN };
+
+/* The slices in the order of their values. */
+static const struct ranked *
+slices_in_order(struct table *t)
+{
+	static ARRAY(struct ranked) order;
+
+	if (order.count == t->slices.count)
+		return order.at;
+	for (size_t i = 0; i < t->slices.count; i++)
+		PUSH(order) = (struct ranked){0, t->slices.at[i].value, i};
+	order_by_key(t, &t->keys.at[t->row_keys], order.at, order.count);
+	return order.at;
+}
+
+static const struct grid *
+values_of(const struct table *t, const struct slice *slice, int metric)
+{
+	if (t->by_inclusive && t->in->metrics.at[metric].kind == METRIC_COST)
+		return &slice->inclusive;
+	return &slice->self.values;
+}
+
+static struct text
+slice_name(const struct table *t, const struct slice *slice)
+{
+	if (slice->value == 0)
+		return TEXT("(none)");
+	return key_text(t, &t->keys.at[t->row_keys], slice->value);
+}
+
+static void
+compare(struct grid *g, size_t row, struct value v, uint32_t where)
+{
+	bool first = grid_cell(g, row, SEEN)->digits++ == 0;
+
+	value_add(grid_cell(g, row, SUM), v);
+	if (first || value_compare(v, grid_get(g, row, LEAST)) < 0)
+		*grid_cell(g, row, LEAST) = v;
+	if (first || value_compare(v, grid_get(g, row, MOST)) > 0) {
+		*grid_cell(g, row, MOST) = v;
+		*grid_cell(g, row, MOST_AT) = value_of_int(where);
+	}
+}
+
+/* A member that never entered the row counts as 0. */
+static void
+conclude(struct grid *g, size_t row, int64_t members)
+{
+	int64_t seen = grid_get(g, row, SEEN).digits;
+	double mean;
+
+	if (members > seen)
+		compare(g, row, value_of_int(0), 0);
+	mean = value_double(grid_get(g, row, SUM)) /
+	    (double)(members > seen ? members : seen);
+	*grid_cell(g, row, MEAN) = value_of_double(mean);
+	if (mean > 0)
+		*grid_cell(g, row, IMBALANCE) = value_of_double(
+		    value_double(grid_get(g, row, MOST)) / mean);
+	for (int i = 0; grid_get(g, row, SUM).state == VALUE_UNKNOWN && i < SUM;
+	     i++)
+		*grid_cell(g, row, i) = UNKNOWN_VALUE;
+}
+
+static void
+add_spread_columns(
+    struct table *t, const struct metric *m, const struct grid *g)
+{
+	static const struct {
+		const char *suffix, *title;
+		int index;
+		enum style style;
+	} columns[] = {
+	    {" (min)", "min", LEAST, STYLE_QUANTITY},
+	    {" (mean)", "mean", MEAN, STYLE_QUANTITY},
+	    {" (max)", "max", MOST, STYLE_QUANTITY},
+	    {" (max at)", "max at", MOST_AT, STYLE_LABEL},
+	    {" (imbalance)", "imbalance", IMBALANCE, STYLE_RATIO},
+	};
+
+	for (size_t i = 0; i < LENGTH(columns); i++) {
+		bool brief = t->format == AS_TEXT && i > 0;
+
+		report_add(&t->columns,
+		    brief ? text_of(columns[i].title) : m->name,
+		    brief ? "" : columns[i].suffix,
+		    (struct report_column){.style = columns[i].style,
+			.metric = m,
+			.grid = g,
+			.index = columns[i].index});
+	}
+}
+
+/* Returns a grid whose first column is the maximum. */
+const struct grid *
+add_spread(struct table *t, int metric)
+{
+	const struct ranked *order = slices_in_order(t);
+	struct grid *g = allocate(1, sizeof(*g));
+	bool untagged = false;
+
+	for (size_t i = 0; i < t->slices.count; i++) {
+		const struct slice *slice = &t->slices.at[order[i].index];
+		const struct grid *values = values_of(t, slice, metric);
+		uint32_t name = label(slice_name(t, slice));
+
+		/* Cost without the tag is one more member, if there is any. */
+		untagged |=
+		    slice->value == 0 && grid_has_column(values, metric);
+		for (size_t cell = 0; cell < slice->self.keys.count; cell++) {
+			struct value v = grid_get(values, cell, metric);
+
+			if (v.state != VALUE_ABSENT)
+				compare(g, slice->self.keys.at[cell], v, name);
+		}
+	}
+	for (size_t row = 0; row < t->row_count; row++) {
+		if (grid_get(g, row, SEEN).digits > 0)
+			conclude(g, row,
+			    SLOT(t->member_counts, t->row_places.at[row]) +
+				untagged);
+	}
+	add_spread_columns(t, &t->in->metrics.at[metric], g);
+	return g;
+}
+
+/* Returns a grid whose first column is the sum of the others. */
+const struct grid *
+add_pivot(struct table *t, int metric)
+{
+	const struct ranked *order = slices_in_order(t);
+	struct report_column column = {.metric = &t->in->metrics.at[metric]};
+	struct grid *g = allocate(1, sizeof(*g));
+
+	column.grid = g;
+	for (size_t i = 0; i < t->slices.count; i++) {
+		const struct slice *slice = &t->slices.at[order[i].index];
+		const struct grid *values = values_of(t, slice, metric);
+
+		if (slice->value == 0 && !grid_has_column(values, metric))
+			continue;
+		column.index++;
+		report_add(&t->columns, slice_name(t, slice), "", column);
+		for (size_t cell = 0; cell < slice->self.keys.count; cell++) {
+			struct value v = grid_get(values, cell, metric);
+			size_t row = slice->self.keys.at[cell];
+
+			*grid_cell(g, row, column.index) = v;
+			value_add(grid_cell(g, row, 0), v);
+		}
+	}
+	return g;
+}
