@@ -1,0 +1,16 @@
+/* The members of the file's object that come from the attrs of its runs. */
+#ifndef HEADER_H
+#define HEADER_H
+
+#include "common/stream.h"
+
+/* Takes in a run that has ended.  Returns whether it came from trace-read. */
+bool header_add_run(const struct stream *);
+
+/*
+ * Opens the object and writes those members.  Returns the time that ts counts
+ * from, given the earliest and latest there are.
+ */
+int64_t header_write(int64_t earliest, int64_t latest, bool has_samples);
+
+#endif

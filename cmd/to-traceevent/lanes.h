@@ -1,0 +1,29 @@
+/*
+ * The pid, tid and names of each lane.  They are settled once every run is
+ * known, so that each keeps its own numbers unless another has them.
+ */
+#ifndef LANES_H
+#define LANES_H
+
+#include "common/stream.h"
+
+/* The number of the lane that a record of the current run is on. */
+uint32_t lane_of(const struct stream *, const struct record *);
+
+/* Ends the current run.  It is native if it was read from Trace Event JSON. */
+void lanes_end_run(struct text label, bool native);
+
+/* Numbers all lanes, and writes events that name those which are not native. */
+void lanes_settle(void);
+
+/* Its pid and tid members, each after a comma. */
+struct text lane_members(uint32_t lane);
+
+/* If runs must be told apart, adds the lane's rank or run to a process name. */
+void put_lane_origin(struct buffer *, uint32_t lane);
+
+/* Writes what comes before an element of an array that has one on each line. */
+void start_element(void);
+void end_array(void);
+
+#endif

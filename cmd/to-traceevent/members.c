@@ -1,0 +1,234 @@
+#include <stdio.h>
+#include <zlib.h>
+
+#include "cmd/to-traceevent/members.h"
+#include "common/emit.h"
+#include "common/escape.h"
+
+/* Viewers read numbers as doubles, which are exact up to here. */
+#define EXACT_IDS (UINT64_C(1) << 53)
+
+static struct buffer scratch;
+static uint64_t id_offset, next_id_offset;
+static uint32_t run;
+
+void
+members_end_run(void)
+{
+	id_offset = next_id_offset;
+	run++;
+}
+
+void
+put_field_value(struct buffer *b, const struct field *f)
+{
+	struct text value = unescaped(f->value, &scratch);
+
+	if (!f->json)
+		put_json_string(b, value);
+	else if (value.len == 0)
+		fail_here("field has no JSON value: %s", quoted(f->key));
+	else
+		put_text(b, value);
+}
+
+static void
+put_member(struct buffer *b, const struct field *f)
+{
+	put_char(b, ',');
+	put_json_string(b, unescaped(f->key, &scratch));
+	put_char(b, ':');
+	put_field_value(b, f);
+}
+
+/* Adds the members of a field that is an object, or returns false. */
+static bool
+splice(struct buffer *b, const struct field *f)
+{
+	struct text object = unescaped(f->value, &scratch);
+
+	if (!f->json || !text_starts(object, "{") || !text_ends(object, "}"))
+		return false;
+	if (object.len > 2) {
+		put_char(b, ',');
+		put_text(b, (struct text){object.at + 1, object.len - 2});
+	}
+	return true;
+}
+
+/* An id is a decimal number, or hexadecimal in a string. */
+static bool
+parse_id(struct text json, uint64_t *id)
+{
+	bool string = text_starts(json, "\"");
+	char *end;
+
+	if (!string)
+		return scan_uint(json.at, id) == text_end(json);
+	*id = strtoull(json.at + 1, &end, 16);
+	return end > json.at + 1 && end == text_end(json) - 1;
+}
+
+/*
+ * Moves the id that ends a buffer past those of earlier runs.  One that is too
+ * large for that, or is no number, gives way to a hash of itself and its run.
+ */
+static void
+separate_id(struct buffer *b, size_t start)
+{
+	struct text json;
+	uint64_t id;
+	bool moves;
+
+	memset(buffer_room(b, 8), 0, 8);
+	json = text_after(buffer_text(b), start);
+	moves = parse_id(json, &id) && id < EXACT_IDS - id_offset;
+	if (moves && (id += id_offset) >= next_id_offset)
+		next_id_offset = id + 1;
+	if (run == 0)
+		return;
+	if (!moves)
+		id = (UINT64_C(1) << 63 | (uint64_t)run << 32) +
+		    crc32_z(0, (const unsigned char *)json.at, json.len);
+	b->len = start;
+	if (moves && json.at[0] != '"')
+		put_uint(b, id);
+	else
+		b->len += snprintf(buffer_room(b, DIGITS_ROOM), DIGITS_ROOM,
+		    "\"0x%llx\"", (unsigned long long)id);
+}
+
+static void
+put_id(struct buffer *b, const char *key, const struct field *f)
+{
+	size_t start;
+
+	put_string(b, key);
+	start = b->len;
+	put_field_value(b, f);
+	separate_id(b, start);
+}
+
+/* Returns whether the field stands for args, even if it leaves them empty. */
+static bool
+convert_own(struct members *m, struct field *f)
+{
+	static const char global[] = "{\"global\":";
+
+	if (text_is(f->key, "id")) {
+		put_id(&m->own, ",\"id\":", f);
+	} else if (text_is(f->key, "bind_id")) {
+		put_id(&m->own, ",\"bind_id\":", f);
+	} else if (text_is(f->key, "id2") && text_starts(f->value, global)) {
+		f->value = text_after(f->value, strlen(global));
+		f->value.len -= text_ends(f->value, "}");
+		put_id(&m->own, ",\"id2\":{\"global\":", f);
+		put_char(&m->own, '}');
+	} else if (text_is(f->key, "dur")) {
+		if (!parse_int(f->value, &m->duration))
+			fail_here(".dur is not whole nanoseconds: %s",
+			    quoted(f->value));
+	} else if (text_is(f->key, "cat")) {
+		m->has_category = true;
+		if (!f->json || !text_is(f->value, "null"))
+			put_member(&m->own, f);
+	} else if (text_is(f->key, "ph")) {
+		m->is_begin = text_is(f->value, "B");
+	} else if (text_is(f->key, "end") && splice(&m->end, f)) {
+		m->has_end = true;
+	} else if (text_is(f->key, "args") && splice(&m->args, f)) {
+		return true;
+	} else if (f->key.len > 0 || !splice(&m->own, f)) {
+		put_member(&m->own, f);
+	}
+	return false;
+}
+
+static inline bytes16
+odd_in_json(bytes16 b)
+{
+	return (b < ' ') | (b == '\\');
+}
+
+static inline bytes16
+odd_in_string(bytes16 b)
+{
+	return odd_in_json(b) | (b == '"') | (b == 0x7f);
+}
+
+static inline bytes16
+odd_in_key(bytes16 b)
+{
+	return odd_in_string(b) | (b == '=');
+}
+
+/* Copies up to the first byte that pick selects, and a little beyond. */
+static inline __attribute__((always_inline)) const char *
+copy_plain(char **to, const char *from, bytes16 (*pick)(bytes16))
+{
+	unsigned plain;
+
+	do {
+		bytes16 bytes = bytes_load(from);
+
+		memcpy(*to, &bytes, sizeof(bytes));
+		plain = bytes_first(pick(bytes));
+		*to += plain;
+		from += plain;
+	} while (plain == sizeof(bytes16));
+	return from;
+}
+
+/* Converts the leading arguments that need no escapes, which is nearly all. */
+static void
+convert_plain_args(struct buffer *args, struct text *fields)
+{
+	const char *end = text_end(*fields);
+
+	while (fields->len > 0 && fields->at[1] != '.') {
+		char *to = buffer_room(args, fields->len + 32);
+		const char *p;
+
+		to = mempcpy(to, ",\"", 2);
+		if (*(p = copy_plain(&to, fields->at + 1, odd_in_key)) != '=')
+			return;
+		if (p[-1] == ':') {
+			to = mempcpy(to - 1, "\":", 2);
+			p = copy_plain(&to, p + 1, odd_in_json);
+		} else {
+			to = mempcpy(to, "\":\"", 3);
+			p = copy_plain(&to, p + 1, odd_in_string);
+			*to++ = '"';
+		}
+		if ((*p != '\t' && p != end) || to[-1] == ':')
+			return;
+		buffer_advance(args, to);
+		*fields = text_between(p, end);
+	}
+}
+
+void
+members_convert(struct members *m, struct text fields)
+{
+	bool has_args = false;
+	struct field f;
+
+	m->args.len = m->end.len = 0;
+	m->has_end = m->has_category = m->is_begin = false;
+	m->duration = NO_TIME;
+	while (convert_plain_args(&m->args, &fields), field_next(&fields, &f)) {
+		if (text_starts(f.key, ".")) {
+			f.key = text_after(f.key, 1);
+			has_args |= convert_own(m, &f);
+		} else {
+			put_member(&m->args, &f);
+		}
+	}
+	if (m->args.len > 0) {
+		put_string(&m->own, ",\"args\":{");
+		put_text(&m->own, text_after(buffer_text(&m->args), 1));
+		put_char(&m->own, '}');
+	} else if (has_args) {
+		put_string(&m->own, ",\"args\":{}");
+	}
+}
