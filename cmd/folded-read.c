@@ -5,6 +5,11 @@
 
 enum { OPT_UNIT = LONG_ONLY };
 
+struct frame {
+	size_t end; /* in previous */
+	uint32_t node;
+};
+
 static const struct tool tool = {"folded-read", "[FILE...]",
     "Read folded stacks, as from perf, py-spy or async-profiler.",
     (const struct tool_option[]){
@@ -17,10 +22,7 @@ static struct tree tree;
 
 /* Sorted stacks mostly start as the one before, which needs no look-ups. */
 static struct buffer previous;
-static ARRAY(struct frame {
-	size_t end; /* in previous */
-	uint32_t node;
-}) frames;
+static ARRAY(struct frame) frames;
 
 static bool
 is_blank(char c)

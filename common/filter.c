@@ -114,8 +114,8 @@ emit_renumbered(const struct record *r, uint32_t node_id)
 	emit_end_line(p + rest.len);
 }
 
-static void
-pass_node(struct filter *f, uint32_t node)
+struct route
+filter_route(struct filter *f, uint32_t node)
 {
 	while (f->routes.count <= node) {
 		uint32_t next = f->routes.count;
@@ -124,8 +124,7 @@ pass_node(struct filter *f, uint32_t node)
 
 		PUSH(f->routes) = route;
 	}
-	if (!f->lazy && f->routes.at[node].fate == FATE_KEPT)
-		emit_node(&f->tree, f->routes.at[node].node);
+	return f->routes.at[node];
 }
 
 void
@@ -140,7 +139,10 @@ filter_pass(struct filter *f, const struct record *r)
 			filter_emit_values(
 			    f->in, r, emit_node(&f->tree, to.node), KEEP_COSTS);
 	} else if (r->kind == RECORD_NODE) {
-		pass_node(f, r->node);
+		struct route to = filter_route(f, r->node);
+
+		if (!f->lazy && to.fate == FATE_KEPT)
+			emit_node(&f->tree, to.node);
 	} else if (r->kind == RECORD_RUN) {
 		emit_run(r->name);
 	} else if (r->kind != RECORD_RUN_END) {
@@ -148,16 +150,22 @@ filter_pass(struct filter *f, const struct record *r)
 	}
 }
 
+void
+filter_free(struct filter *f)
+{
+	tree_free(&f->tree);
+	free(f->routes.at);
+}
+
 int
 filter_close(struct filter *f)
 {
 	stream_close(f->in);
-	tree_free(&f->tree);
-	free(f->routes.at);
+	filter_free(f);
 	return emit_close();
 }
 
-int
+void
 filter_run(struct filter *f)
 {
 	struct record r;
@@ -165,5 +173,4 @@ filter_run(struct filter *f)
 	filter_start(f);
 	while (stream_next(f->in, &r))
 		filter_pass(f, &r);
-	return filter_close(f);
 }

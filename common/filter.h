@@ -37,13 +37,19 @@ struct filter {
 /* The route that keeps a node, as it is, under a node of the new tree. */
 struct route filter_keep(struct filter *, uint32_t node, uint32_t parent);
 
-/* Passes the whole input on, closes everything, and returns status 0. */
-int filter_run(struct filter *);
+/* Passes the whole input on. */
+void filter_run(struct filter *);
+
+/* Closes the input and the output.  Returns status 0. */
+int filter_close(struct filter *);
 
 /* The parts of filter_run, for a filter with a loop of its own. */
 void filter_start(struct filter *);
 void filter_pass(struct filter *, const struct record *);
-int filter_close(struct filter *);
+
+/* For a filter that only plans: a node's route, and the end of the plan. */
+struct route filter_route(struct filter *, uint32_t node);
+void filter_free(struct filter *);
 
 /* Which of a record's values to write. */
 enum { KEEP_COSTS = 1, KEEP_OTHERS = 2, KEEP_ALL = 3 };

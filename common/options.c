@@ -225,6 +225,18 @@ option_choice(struct text word)
 	    current->choices, quoted(word));
 }
 
+unsigned
+option_choices(void)
+{
+	struct text rest = text_of(optarg);
+	unsigned bits = 0;
+
+	do
+		bits |= 1U << option_choice(text_cut(&rest, ','));
+	while (rest.len > 0);
+	return bits;
+}
+
 void
 option_list(text_list *list)
 {

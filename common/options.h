@@ -48,6 +48,7 @@ int64_t option_int(int64_t least, int64_t most);
 double option_percent(void);         /* "5" or "5%" gives 5 */
 int64_t option_duration(void);       /* "1.5s" or "200us", in ns */
 int option_choice(struct text word); /* its place among the choices */
+unsigned option_choices(void);       /* a list of them, as bits by place */
 void option_list(text_list *);       /* adds the items between commas */
 _Noreturn void option_refuse(const char *expected);
 

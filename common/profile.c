@@ -31,8 +31,7 @@ profile_need_known(const struct grid *self, const struct stream *s, int metric)
 {
 	for (size_t node = 0; node < s->tree.nodes.count; node++) {
 		if (grid_get(self, node, metric).state == VALUE_UNKNOWN)
-			fail(
-			    "%s is unknown at %s, which this format cannot show",
+			fail("%s is unknown at %s, so it cannot be added up",
 			    quoted(s->metrics.at[metric].name),
 			    quoted(tree_name(&s->tree, node)));
 	}

@@ -14,7 +14,7 @@ void profile_read(struct grid *self, struct stream *);
 struct value *profile_inclusive(
     const struct grid *self, const struct tree *, int metric);
 
-/* For formats that cannot say so: fails if some value is unknown. */
+/* For tools that need every number: fails if one is unknown. */
 void profile_need_known(
     const struct grid *self, const struct stream *, int metric);
 

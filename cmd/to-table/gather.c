@@ -5,16 +5,18 @@
 #include "cmd/to-table/table.h"
 #include "common/keys.h"
 
+struct group {
+	struct tally nodes;
+	bool settled; /* its tags give every key, so no attr can matter */
+};
+
 /* A smaller group is not worth turning into rows early. */
 enum { LARGE_GROUP = 1024 };
 
 static text_list field_keys;
 static struct names present;
 static struct names group_tags;
-static ARRAY(struct group {
-	struct tally nodes;
-	bool settled; /* its tags give every key, so no attr can matter */
-}) groups;
+static ARRAY(struct group) groups;
 static ARRAY(uint32_t) group_of; /* by the stream's tag set */
 
 static void

@@ -3,6 +3,11 @@
 
 #include "cmd/to-table/table.h"
 
+struct step {
+	uint32_t node;
+	size_t end;
+};
+
 const char *const key_names[KEY_FIELD] = {
     "function", "name", "path", "kind", "run"};
 
@@ -64,11 +69,9 @@ struct text
 key_text(const struct table *t, const struct key *k, uint32_t value)
 {
 	static struct buffer path;
-	static ARRAY(struct step {
-		uint32_t node;
-		size_t end;
-	}) steps; /* of the last path, by depth, since the next is often alike
-		   */
+	static ARRAY(struct step)
+	    steps; /* of the last path, by depth, since the next is often alike
+		    */
 	size_t depth, shared;
 
 	if (k->source != KEY_PATH)

@@ -1,0 +1,110 @@
+/* Turns the call tree over: each function's self cost, then its callers. */
+#include "common/filter.h"
+
+struct ends {
+	uint32_t top, bottom; /* of its path in inverted; 0 until needed */
+};
+
+/* Shorter paths are quicker to walk than to remember. */
+enum { LONG_PATH = 64 };
+
+static const struct tool tool = {"invert-tree", "[FILE...]",
+    "Turn the tree over: each function, then its callers.", NULL};
+
+static struct filter frames; /* its tree has no loops or lines */
+static struct tree inverted;
+static ARRAY(struct ends) ends_of; /* by frame */
+
+static struct route
+route(struct filter *f, uint32_t node, struct route parent)
+{
+	if (is_frame(tree_node(&f->in->tree, node)) || parent.node == 0)
+		return filter_keep(f, node, parent.node);
+	return (struct route){parent.node, FATE_MOVED, 0};
+}
+
+static uint32_t
+add_caller(uint32_t callee, struct node caller)
+{
+	return tree_child(
+	    &inverted, callee, caller.kind, caller.name, caller.fields);
+}
+
+/*
+ * Continues one inverted path with another.  Each level of a recursion repeats
+ * the work of the last but for one step, so the steps are remembered.
+ */
+static uint32_t
+join(uint32_t front, uint32_t back)
+{
+	static struct map joined;
+	static ARRAY(uint32_t) missing;
+	uint32_t node = 0;
+
+	while (back != 0 &&
+	    (node = map_get(&joined, map_pair(front, back))) == 0) {
+		PUSH(missing) = back;
+		back = tree_node(&inverted, back)->parent;
+	}
+	for (node = back != 0 ? node : front; missing.count > 0;) {
+		back = missing.at[--missing.count];
+		node = add_caller(node, *tree_node(&inverted, back));
+		map_put(&joined, map_pair(front, back), node);
+	}
+	return node;
+}
+
+static struct ends
+invert(uint32_t frame)
+{
+	struct ends ends = SLOT(ends_of, frame);
+
+	if (ends.top != 0)
+		return ends;
+	for (uint32_t n = frame; n != 0;
+	     n = tree_node(&frames.tree, n)->parent) {
+		const struct node *caller = tree_node(&frames.tree, n);
+
+		if (caller->depth > LONG_PATH && ends_of.at[n].top != 0) {
+			ends.bottom = join(ends.bottom, ends_of.at[n].bottom);
+			break;
+		}
+		ends.bottom = add_caller(ends.bottom, *caller);
+		if (n == frame)
+			ends.top = ends.bottom;
+	}
+	return ends_of.at[frame] = ends;
+}
+
+/* Calls and gauges have no inclusive form, so they stay with the function. */
+static void
+emit_inverted(const struct record *r)
+{
+	struct route to = frames.routes.at[r->node];
+	struct ends ends = invert(to.node);
+
+	filter_emit_values(
+	    frames.in, r, emit_node(&inverted, ends.bottom), KEEP_COSTS);
+	if (to.fate == FATE_KEPT)
+		filter_emit_values(
+		    frames.in, r, emit_node(&inverted, ends.top), KEEP_OTHERS);
+}
+
+int
+main(int argc, char *argv[])
+{
+	struct record r;
+
+	option_next(&tool, argc, argv);
+	frames = (struct filter){
+	    stream_open(argc - optind, argv + optind), route, .lazy = true};
+	filter_start(&frames);
+	tree_init(&inverted);
+	while (stream_next(frames.in, &r)) {
+		if (has_values(&r))
+			emit_inverted(&r);
+		else
+			filter_pass(&frames, &r);
+	}
+	return filter_close(&frames);
+}
