@@ -38,7 +38,7 @@ static const uint32_t change_shades[2 * CHANGE_STEPS + 1] = {0x5f9ce0, 0x82b3e8,
     0xf29084, 0xec6d62};
 
 /* Width already says how much a frame costs, so colour is relative change. */
-static uint32_t
+static uint8_t
 change_colour(const struct graph *g, uint32_t node)
 {
 	double change = value_double(graph_change(g, node));
@@ -53,17 +53,16 @@ change_colour(const struct graph *g, uint32_t node)
 }
 
 /* known has each name's shade plus 1, or 0 until it is needed. */
-static uint32_t
-name_colour(const struct node *n, uint8_t *known)
+static uint8_t
+name_colour(const struct frame *f, uint8_t *known)
 {
-	if (known[n->name] == 0) {
-		struct text name = label_text(n->name);
+	if (known[f->name] == 0) {
+		struct text name = label_text(f->name);
 
-		known[n->name] =
+		known[f->name] =
 		    1 + crc32_z(0, (const Bytef *)name.at, name.len) % SHADES;
 	}
-	return (n->depth > 0 ? families[n->kind] : PLAIN_GREY) * SHADES +
-	    known[n->name] - 1;
+	return families[f->kind] * SHADES + known[f->name] - 1;
 }
 
 void
@@ -74,9 +73,8 @@ colour_frames(struct graph *g)
 	for (size_t i = 0; i < g->frames.count; i++) {
 		struct frame *f = &g->frames.at[i];
 
-		f->colour = g->before != NULL
-		    ? change_colour(g, f->node)
-		    : name_colour(tree_node(g->tree, f->node), known);
+		f->colour = g->before != NULL ? change_colour(g, f->node)
+					      : name_colour(f, known);
 	}
 	free(known);
 }

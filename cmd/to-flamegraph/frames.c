@@ -7,7 +7,7 @@
  * The table of frames gets about TABLE_BYTES.  A very long name is charged
  * only in part, so that a few of them cannot crowd out everything else.
  */
-enum { TABLE_BYTES = 3 << 20, ROW_BYTES = 20, MOST_NAME_BYTES = 1000 };
+enum { TABLE_BYTES = 2500000, ROW_BYTES = 20, MOST_NAME_BYTES = 1000 };
 enum { GRADES = 1024 };
 
 struct value
@@ -106,79 +106,86 @@ name_bytes(uint32_t name)
 	return len < MOST_NAME_BYTES ? len : MOST_NAME_BYTES;
 }
 
-/* Returns the grade in which the table fills up, and the room left for it. */
-static unsigned
-last_grade(const struct graph *g, int64_t *room)
+/* Returns a new array of each node's grade, which is GRADES for no width. */
+static uint16_t *
+grade_nodes(const struct graph *g, int64_t bytes[GRADES + 1])
 {
+	uint16_t *grades = allocate(g->tree->nodes.count, sizeof(*grades));
 	uint16_t *best = allocate(names_limit(&labels), sizeof(*best));
-	int64_t bytes[GRADES + 1] = {0};
-	unsigned last;
 
-	/* A name is charged to its best grade, which is kept as GRADES - it. */
+	/* A name is charged once, to the best grade that has it. */
+	for (uint32_t name = 0; name < names_limit(&labels); name++)
+		best[name] = GRADES;
 	for (uint32_t node = 1; node < g->tree->nodes.count; node++) {
 		uint32_t name = tree_node(g->tree, node)->name;
 		unsigned its = g->width[node] > 0 ? grade(g, node) : GRADES;
 
+		grades[node] = its;
 		bytes[its] += ROW_BYTES;
-		if (best[name] < GRADES - its)
-			best[name] = GRADES - its;
+		best[name] = its < best[name] ? its : best[name];
 	}
 	for (uint32_t name = 0; name < names_limit(&labels); name++)
-		bytes[GRADES - best[name]] += name_bytes(name);
-	*room = TABLE_BYTES;
-	for (last = 0; last < GRADES && bytes[last] <= *room; last++)
-		*room -= bytes[last];
+		bytes[best[name]] += name_bytes(name);
 	free(best);
-	return last;
+	return grades;
 }
 
-/* Returns a new array that says for each node whether the file keeps it. */
-static bool *
+/* Returns a new array that is 1 for each node that the file keeps, else 0. */
+static uint16_t *
 choose_nodes(struct graph *g)
 {
-	bool *kept = allocate(g->tree->nodes.count, sizeof(*kept));
-	int64_t room;
-	unsigned last = last_grade(g, &room);
+	int64_t bytes[GRADES + 1] = {0}, room = TABLE_BYTES;
+	uint16_t *grades = grade_nodes(g, bytes);
+	unsigned last = 0;
 
+	while (last < GRADES && bytes[last] <= room)
+		room -= bytes[last++];
+	/* The last grade fits only in part, and there parents come first. */
 	for (uint32_t node = 1; node < g->tree->nodes.count; node++) {
-		unsigned its;
+		bool kept = grades[node] < last;
 
-		if (g->width[node] == 0)
-			continue;
-		its = grade(g, node);
-		kept[node] = its < last || (its == last && room > 0);
-		g->left_out += !kept[node];
-		if (its == last && room > 0)
+		if (grades[node] == last && last < GRADES && room > 0) {
+			kept = true;
 			room -= ROW_BYTES +
 			    name_bytes(tree_node(g->tree, node)->name);
+		}
+		g->left_out += !kept && grades[node] < GRADES;
+		grades[node] = kept;
 	}
-	return kept;
+	return grades;
 }
 
 /* Ties go by name, so that the order of the input does not show. */
 static int
-narrowest_first(const void *left, const void *right, void *graph)
+narrowest_first(const void *left, const void *right)
 {
-	const struct graph *g = graph;
-	uint32_t a = ((const struct frame *)left)->node;
-	uint32_t b = ((const struct frame *)right)->node;
+	const struct frame *a = left, *b = right;
 	int order;
 
-	if (g->width[a] != g->width[b])
-		return g->width[a] < g->width[b] ? -1 : 1;
-	order = text_compare(tree_name(g->tree, b), tree_name(g->tree, a));
-	return order != 0
-	    ? order
-	    : tree_node(g->tree, b)->kind - tree_node(g->tree, a)->kind;
+	if (a->width != b->width)
+		return a->width < b->width ? -1 : 1;
+	order = text_compare(label_text(b->name), label_text(a->name));
+	return order != 0 ? order : b->kind - a->kind;
+}
+
+static struct frame
+frame_of(const struct graph *g, uint32_t node)
+{
+	const struct node *n = tree_node(g->tree, node);
+
+	return (struct frame){node, n->name, n->depth, n->kind,
+	    .leaf = n->first_child == 0, .width = g->width[node]};
 }
 
 void
 graph_lay_out(struct graph *g)
 {
-	bool *kept = choose_nodes(g);
+	uint16_t *kept = choose_nodes(g);
 	ARRAY(struct frame) waiting = {0};
 
-	PUSH(waiting) = (struct frame){0};
+	PUSH(waiting) = frame_of(g, 0);
+	waiting.at[0].name = label(TEXT("all"));
+	waiting.at[0].kind = NODE_ENTRY;
 	while (waiting.count > 0) {
 		struct frame f = waiting.at[--waiting.count];
 		size_t first = waiting.count;
@@ -188,14 +195,14 @@ graph_lay_out(struct graph *g)
 		     child != 0;
 		     child = tree_node(g->tree, child)->next_sibling) {
 			if (kept[child])
-				PUSH(waiting) = (struct frame){.node = child};
+				PUSH(waiting) = frame_of(g, child);
 		}
 		if (waiting.count - first > 1)
-			qsort_r(waiting.at + first, waiting.count - first,
-			    sizeof(f), narrowest_first, g);
+			qsort(waiting.at + first, waiting.count - first,
+			    sizeof(f), narrowest_first);
 		for (size_t i = waiting.count; i-- > first;) {
 			waiting.at[i].x = f.x;
-			f.x += g->width[waiting.at[i].node];
+			f.x += waiting.at[i].width;
 		}
 	}
 	free(waiting.at);

@@ -8,10 +8,12 @@
 
 #include "common/profile.h"
 
+/* It copies its node's facts, as frames are in another order than nodes. */
 struct frame {
-	uint32_t node;
-	uint32_t colour;
-	double x; /* from the left edge, in the metric's unit, like widths */
+	uint32_t node, name, depth;
+	uint8_t kind, colour;
+	bool leaf;
+	double x, width; /* in the metric's unit */
 };
 
 struct graph {

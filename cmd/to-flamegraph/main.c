@@ -14,16 +14,16 @@ static const struct tool tool = {"to-flamegraph", "[FILE...]",
 	    NULL},
 	{0}}};
 
-/* Writes a name on each line.  Returns a new array with each label's line. */
+/* Writes a name on each line.  Returns a new array of each label's line. */
 static uint32_t *
 put_names(const struct graph *g)
 {
 	uint32_t *lines = allocate(names_limit(&labels), sizeof(*lines));
 	uint32_t count = 0;
 
-	put_string(&out, "<metadata id=\"names\">all");
-	for (size_t i = 1; i < g->frames.count; i++) {
-		uint32_t name = tree_node(g->tree, g->frames.at[i].node)->name;
+	put_string(&out, "<metadata id=\"names\">");
+	for (size_t i = 0; i < g->frames.count; i++) {
+		uint32_t name = g->frames.at[i].name;
 
 		if (lines[name] == 0) {
 			lines[name] = ++count;
@@ -49,25 +49,25 @@ put_cell(struct value v)
 static void
 put_row(const struct graph *g, const struct frame *f, uint32_t name)
 {
-	struct value self = grid_get(&g->self, f->node, g->column);
-	bool odd_widths = g->has_gone || g->has_negative;
+	struct value value = g->value[f->node];
+	struct value self =
+	    f->leaf ? value : grid_get(&g->self, f->node, g->column);
+	bool odd_width = (g->has_gone || g->has_negative) &&
+	    fabs(value_double(value) - f->width) > f->width * 1e-9;
 
-	put_uint(&out, tree_node(g->tree, f->node)->depth);
+	put_char(&out, '\n');
+	put_uint(&out, f->depth);
 	put_char(&out, ' ');
 	put_uint(&out, name);
 	put_char(&out, ' ');
 	put_uint(&out, f->colour);
-	put_cell(g->value[f->node]);
-	if (odd_widths || g->before != NULL ||
-	    tree_node(g->tree, f->node)->first_child != 0)
+	put_cell(value);
+	if (odd_width || g->before != NULL || !f->leaf)
 		put_cell(self);
-	if (odd_widths || g->before != NULL)
+	if (odd_width || g->before != NULL)
 		put_cell(g->before ? graph_change(g, f->node) : NO_VALUE);
-	if (odd_widths &&
-	    (self.digits < 0 ||
-		fabs(value_double(g->value[f->node]) / g->width[f->node] - 1) >
-		    1e-9)) {
-		put_cell(value_of_double(g->width[f->node]));
+	if (odd_width) {
+		put_cell(value_of_double(f->width));
 		put_cell(value_of_double(graph_own_width(g, f->node)));
 	}
 }
@@ -81,13 +81,8 @@ put_table(const struct graph *g)
 	put_xml(&out, g->metric->unit);
 	put_format(&out, "\" data-diff=\"%d\" data-left-out=\"%zu\">",
 	    g->before != NULL, g->left_out);
-	put_row(g, g->frames.at, 0);
-	for (size_t i = 1; i < g->frames.count; i++) {
-		const struct frame *f = &g->frames.at[i];
-
-		put_char(&out, '\n');
-		put_row(g, f, lines[tree_node(g->tree, f->node)->name]);
-	}
+	for (size_t i = 0; i < g->frames.count; i++)
+		put_row(g, &g->frames.at[i], lines[g->frames.at[i].name]);
 	put_string(&out, "</metadata>\n");
 	free(lines);
 }

@@ -35,38 +35,31 @@ struct view {
 	double scale; /* pixels to a unit of width */
 	double least; /* the pixels of the narrowest frame drawn */
 	size_t drawn, rows;
-	bool cut; /* frames go on below the last row */
 };
 
-static unsigned
-depth_of(const struct view *v, uint32_t node)
+static double
+pixels_of(const struct view *v, const struct frame *f)
 {
-	return tree_node(v->graph->tree, node)->depth;
+	return f->depth == 0 ? WIDTH - 2 * MARGIN : f->width * v->scale;
 }
 
-static double
-pixels_of(const struct view *v, uint32_t node)
+static bool
+is_drawn(const struct view *v, const struct frame *f)
 {
-	return node == 0 ? WIDTH - 2 * MARGIN
-			 : v->graph->width[node] * v->scale;
+	return pixels_of(v, f) >= v->least && f->depth < MOST_ROWS;
 }
 
 static void
 count_drawn(struct view *v)
 {
-	v->drawn = v->rows = v->cut = 0;
-	for (size_t i = 0; i < v->graph->frames.count; i++) {
-		uint32_t node = v->graph->frames.at[i].node;
+	const struct frame *f = v->graph->frames.at;
 
-		if (pixels_of(v, node) < v->least)
-			continue;
-		if (depth_of(v, node) >= MOST_ROWS) {
-			v->cut = true;
-			continue;
+	v->drawn = v->rows = 0;
+	for (size_t i = 0; i < v->graph->frames.count; i++, f++) {
+		if (is_drawn(v, f)) {
+			v->drawn++;
+			v->rows = f->depth < v->rows ? v->rows : f->depth + 1;
 		}
-		v->drawn++;
-		if (v->rows <= depth_of(v, node))
-			v->rows = depth_of(v, node) + 1;
 	}
 }
 
@@ -164,25 +157,24 @@ put_frame(const struct view *v, const struct frame *f)
 {
 	static struct buffer name, words;
 	const struct graph *g = v->graph;
-	double x = f->x * v->scale, pixels = pixels_of(v, f->node);
+	double x = f->x * v->scale, pixels = pixels_of(v, f);
 	size_t columns = pixels > 6 ? (pixels - 6) / LETTER_WIDTH : 0;
 
 	name.len = words.len = 0;
-	put_visible(
-	    &name, f->node != 0 ? tree_name(g->tree, f->node) : TEXT("all"));
+	put_visible(&name, label_text(f->name));
 	put_string(&out, "<g><title>");
 	put_fitted(&words, buffer_text(&name), TOOLTIP_COLUMNS);
 	put_string(&words, " — ");
 	put_figures(&words, g, f->node);
 	put_as_xml(&words);
-	put_box(x, depth_of(v, f->node), pixels);
+	put_box(x, f->depth, pixels);
 	put_string(&out, " class=\"c");
 	put_uint(&out, f->colour);
 	put_string(&out, graph_is_gone(g, f->node) ? " gone\"/>" : "\"/>");
 	if (columns > 0 &&
 	    put_fitted(&words, buffer_text(&name), columns) <= columns) {
 		put_length("<text x=\"", MARGIN + x + 3);
-		put_length(" y=\"", TOP + depth_of(v, f->node) * ROW + 12);
+		put_length(" y=\"", TOP + f->depth * ROW + 12);
 		put_char(&out, '>');
 		put_as_xml(&words);
 		put_string(&out, "</text>");
@@ -198,43 +190,37 @@ static void
 put_narrow(const struct view *v, const struct frame *f, double covered)
 {
 	const struct graph *g = v->graph;
-	double rest = g->width[f->node] - graph_own_width(g, f->node) - covered;
+	double rest = f->width - graph_own_width(g, f->node) - covered;
 
 	if (rest * v->scale < v->least)
 		return;
 	put_string(&out, "<g><title>frames too small to draw");
-	put_box((f->x + covered) * v->scale, depth_of(v, f->node) + 1,
-	    rest * v->scale);
+	put_box((f->x + covered) * v->scale, f->depth + 1, rest * v->scale);
 	put_string(&out, " class=\"narrow\"/></g>\n");
-}
-
-static bool
-is_drawn(const struct view *v, uint32_t node)
-{
-	return pixels_of(v, node) >= v->least && depth_of(v, node) < MOST_ROWS;
 }
 
 static void
 put_frames(const struct view *v)
 {
 	const struct graph *g = v->graph;
-	const struct frame *end = g->frames.at + g->frames.count;
-	double *covered = allocate(g->tree->nodes.count, sizeof(*covered));
+	double covered[MOST_ROWS + 1] = {0};
 
-	for (const struct frame *f = g->frames.at + 1; f < end; f++) {
-		if (is_drawn(v, f->node))
-			covered[tree_node(g->tree, f->node)->parent] +=
-			    g->width[f->node];
-	}
 	put_string(&out, "<g id=\"frames\">\n");
-	for (const struct frame *f = g->frames.at; f < end; f++) {
-		if (is_drawn(v, f->node)) {
-			put_frame(v, f);
-			put_narrow(v, f, covered[f->node]);
+	for (size_t i = 0; i < g->frames.count; i++) {
+		if (is_drawn(v, &g->frames.at[i]))
+			put_frame(v, &g->frames.at[i]);
+	}
+	/* Backwards, a frame comes straight after all its callees. */
+	for (size_t i = g->frames.count; i-- > 0;) {
+		const struct frame *f = &g->frames.at[i];
+
+		if (is_drawn(v, f)) {
+			put_narrow(v, f, covered[f->depth + 1]);
+			covered[f->depth + 1] = 0;
+			covered[f->depth] += f->width;
 		}
 	}
 	put_string(&out, "</g>\n");
-	free(covered);
 }
 
 static void
@@ -284,7 +270,7 @@ put_head(const struct view *v, const char *title)
 	put_subtitle(v->graph);
 	put_format(
 	    &out, "</text>\n<text id=\"status\" x=\"%d\" y=\"67\">", MARGIN);
-	if (v->cut)
+	if (v->rows == MOST_ROWS)
 		put_format(&out, "Only %d levels are drawn.", MOST_ROWS);
 	put_format(&out,
 	    "</text>\n<g id=\"right\" transform=\"translate(%d)\">\n", WIDTH);

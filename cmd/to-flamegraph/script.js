@@ -24,9 +24,11 @@ const MOST_DRAWN = 4000, MOST_ROWS = 1000, MOST_ABOVE = 200;
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} id */
+const linesOf = (id) => String(byId(id).textContent).split("\n");
 const svg = document.documentElement;
 const { unit = "", diff, leftOut } = byId("table").dataset;
-const names = String(byId("names").textContent).split("\n");
+const names = linesOf("names");
 const all = parseFrames(), root = all[0];
 let zoomed = root, hint = "";
 
@@ -34,7 +36,7 @@ let zoomed = root, hint = "";
 function parseFrames() {
 	/** @type {Frame[]} */
 	const path = [];
-	return String(byId("table").textContent).split("\n").map((row) => {
+	return linesOf("table").slice(1).map((row) => {
 		const [depth, name, colour, value, self = value, change = 0,
 			width = value, own = self] = row.split(" ").map(Number);
 		const parent = path[depth - 1], left = parent?.children.at(-1);
