@@ -334,7 +334,8 @@ read_bracket(struct stream *s, struct text word, struct text version)
 		return;
 	}
 	if (s->state != OUTSIDE_STREAM)
-		input_torn(&s->input, "a stream early and starts another",
+		input_torn(&s->input,
+		    "in the middle of a stream, where another starts",
 		    "nothing that it has");
 	if (!text_is(version, STREAM_VERSION))
 		fail_here(

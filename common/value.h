@@ -71,7 +71,7 @@ value_add(struct value *sum, struct value v)
 	if (sum->state == VALUE_ABSENT)
 		*sum = v;
 	else if (sum->state == VALUE_KNOWN && v.state == VALUE_KNOWN &&
-	    gap <= 18 &&
+	    gap <= 18 && sum->exponent <= 0 &&
 	    !__builtin_mul_overflow(
 		v.digits, (int64_t)powers_of_ten[gap], &digits) &&
 	    !__builtin_add_overflow(sum->digits, digits, &digits) &&
