@@ -194,7 +194,7 @@ put_narrow(const struct view *v, const struct frame *f, double covered)
 
 	if (rest * v->scale < v->least)
 		return;
-	put_string(&out, "<g><title>frames too small to draw");
+	put_string(&out, "<g><title>smaller or deeper frames");
 	put_box((f->x + covered) * v->scale, f->depth + 1, rest * v->scale);
 	put_string(&out, " class=\"narrow\"/></g>\n");
 }

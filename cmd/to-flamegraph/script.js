@@ -170,7 +170,7 @@ function draw() {
 		const match = hidden.some((child) => child.holdsMatch) ? " match" : "";
 		if (rest > 0 && rest >= least)
 			addBox(f, { ...place(x, f.depth + 1, rest), class: `narrow${match}` },
-				"frames too small to draw");
+				"smaller or deeper frames");
 	}
 	svg.setAttribute("width", String(page));
 	svg.setAttribute("height", String(TOP + (last - first + 2) * ROW + MARGIN));
