@@ -14,8 +14,9 @@ SOURCE_FLAGS = -std=gnu11 -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DVERSION='"$(VERSION)"' $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 
 # Asked once, and only when needed: "make setup" may have to install them first.
+# yajl's own headers include <yajl/...>, which its -I does not find.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %, \
-	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_CFLAGS)
+	$(filter-out -I/usr/include,$(patsubst %/yajl,%,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))))$(LIBRARY_CFLAGS)
 LIBRARY_LIBS = $(eval LIBRARY_LIBS := \
 	$(shell $(PKG_CONFIG) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $(filter %.o,$^) \
@@ -28,7 +29,20 @@ objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1)))
 
 all: $(PROGRAMS)
 
-$(B)/obj/%.o: %.c Makefile
+# Installs what the other goals need, if it is missing.
+SETUP = $(filter setup,$(MAKECMDGOALS))
+GOALS = $(or $(filter-out setup,$(MAKECMDGOALS)),test)
+
+setup:
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' .ci/setup $(GOALS)
+
+demo: $(PROGRAMS)
+	@echo; echo '$$ cali-read fixtures/sample-hot.cali | to-tree'
+	@$(B)/bin/cali-read fixtures/sample-hot.cali | $(B)/bin/to-tree
+	@echo; echo '$$ cali-read fixtures/sample-hot.cali | to-table'
+	@$(B)/bin/cali-read fixtures/sample-hot.cali | $(B)/bin/to-table
+
+$(B)/obj/%.o: %.c Makefile | $(SETUP)
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
@@ -47,7 +61,7 @@ $(TEST_PROGRAMS): $(B)/bench/%: $(B)/obj/tests/bench/%.o $(B)/libcommon.a
 
 # The flame graph's script, as a C string.
 $(B)/bin/to-flamegraph: $(B)/obj/flame_script.o
-$(B)/obj/flame_script.o: cmd/to-flamegraph/script.js Makefile
+$(B)/obj/flame_script.o: cmd/to-flamegraph/script.js Makefile | $(SETUP)
 	@mkdir -p $(@D)
 	{ echo 'const char flame_script[] = ""'; \
 		od -An -v -to1 $< | sed 's/ /\\/g; s/.*/"&"/'; echo ';'; } | \
@@ -63,22 +77,85 @@ test: $(PROGRAMS) $(TEST_PROGRAMS)
 bench: $(PROGRAMS) $(TEST_PROGRAMS)
 	PROFPIPE_BUILD='$(abspath $(B))' tests/bench/run $(CASES)
 
+test-slurm: $(PROGRAMS) $(TEST_PROGRAMS)
+	PROFPIPE_BUILD='$(abspath $(B))' tests/slurm.sh
+
+fuzz: $(PROGRAMS) $(TEST_PROGRAMS)
+	AFL_QUIET=1 $(MAKE) B=$(B)/fuzz CC=afl-clang-fast \
+		CFLAGS='-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	PROFPIPE_BUILD='$(abspath $(B))' tests/fuzz.sh $(PARSERS)
+
 LINT = $(wildcard cmd/*.c cmd/*/*.[ch] common/*.[ch] common/*.bash \
 	tests/*.bats tests/*.bash tests/*.sh tests/bench/*.[ch] tests/bench/*.sh \
-	tests/bench/run .ci/run man/*)
+	tests/bench/run .ci/run .ci/setup .ci/*.bats man/*)
+SCRIPTS = %.bats %sh %/run %/setup
 linted = $(filter $(1),$(LINT))
 TIDIED = $(addprefix tidy/,$(call linted,%.c))
 
 lint: $(TIDIED)
 	$(if $(call linted,%.c %.h),clang-format --dry-run -Werror $(call linted,%.c %.h))
-	$(if $(call linted,%.bats %sh %/run),shellcheck -x $(call linted,%.bats %sh %/run))
+	$(if $(call linted,$(SCRIPTS)),shellcheck -x $(call linted,$(SCRIPTS)))
 	$(if $(call linted,man/%),mandoc -T lint -W warning $(call linted,man/%))
 
-$(TIDIED): tidy/%:
+$(TIDIED): tidy/%: | $(SETUP)
 	clang-tidy --quiet $* -- $(SOURCE_FLAGS)
+
+ROOT = $(DESTDIR)$(PREFIX)
+COMPLETIONS = share/bash-completion/completions
+page = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+INSTALLED = $(TOOLS:%=bin/%) $(TOOLS:%=$(COMPLETIONS)/%) \
+	$(foreach p,$(wildcard man/*),$(call page,$(p))) \
+	share/profpipe/profpipe.mk share/profpipe/completion.bash
+
+install: $(PROGRAMS)
+	for d in $(sort $(dir $(INSTALLED))); do \
+		test -d '$(ROOT)'/$$d || install -d '$(ROOT)'/$$d || exit; \
+	done
+	install -m 755 $(PROGRAMS) '$(ROOT)/bin'
+	install -m 644 common/profpipe.mk common/completion.bash '$(ROOT)/share/profpipe'
+	for n in 1 5 7; do install -m 644 man/*.$$n '$(ROOT)'/share/man/man$$n || exit; done
+	for t in $(TOOLS); do \
+		ln -sf ../../profpipe/completion.bash '$(ROOT)/$(COMPLETIONS)'/$$t || exit; \
+	done
+
+uninstall:
+	for f in $(INSTALLED); do rm -f '$(ROOT)'/$$f || exit; done
+	test ! -d '$(ROOT)/share/profpipe' || rmdir '$(ROOT)/share/profpipe'
+
+dist:
+	@mkdir -p $(B)
+	tar -czf $(B)/profpipe-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+		--transform 's,^,profpipe-$(VERSION)/,S' Makefile README.md cmd common \
+		man tests fixtures .ci .clang-format .clang-tidy .gitignore
+
+# yajl's static library has a name of its own.
+static: | $(SETUP)
+	$(MAKE) B=$(B)/static LDFLAGS='$(LDFLAGS) -static -s' LIBRARY_LIBS="$$( \
+		$(PKG_CONFIG) --static --libs $(LIBRARIES) | sed 's/-lyajl/&_s/') -lmd"
+
+DEB = $(B)/deb/debian/profpipe
+MAINTAINER = The profpipe maintainers
+
+deb: $(PROGRAMS)
+	rm -rf $(B)/deb
+	$(MAKE) install DESTDIR='$(abspath $(DEB))' PREFIX=/usr
+	strip $(DEB)/usr/bin/*
+	gzip -9n $(DEB)/usr/share/man/*/*
+	install -d $(DEB)/DEBIAN
+	echo 'Source: profpipe' >$(B)/deb/debian/control
+	depends=$$(cd $(B)/deb && dpkg-shlibdeps -O debian/profpipe/usr/bin/*) && \
+	printf '%s\n' 'Package: profpipe' 'Version: $(VERSION)' \
+		"Architecture: $$(dpkg --print-architecture)" \
+		'Maintainer: $(MAINTAINER)' 'Section: devel' 'Priority: optional' \
+		"Depends: $${depends#*=}" 'Suggests: make, bash-completion, man-db' \
+		'Description: small tools for performance profiles and traces' \
+		' They read Caliper, HPCToolkit and PyTorch output, and write trees,' \
+		' tables, flame graphs and timelines.' >$(DEB)/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(DEB) $(B)
 
 clean:
 	rm -rf $(B)
 
-.PHONY: all test bench lint clean $(TIDIED)
+.PHONY: all setup demo test test-slurm bench fuzz lint $(TIDIED) install \
+	uninstall dist static deb clean
 .DELETE_ON_ERROR:
