@@ -1,0 +1,324 @@
+/* experiment.xml: its tables of names and metrics, and its call tree. */
+#include <expat.h>
+
+#include "cmd/hpct-read/legacy.h"
+#include "common/formats.h"
+#include "common/input.h"
+
+enum table { MODULES, FILES, PROCEDURES, TABLES };
+
+/* An element of the tree that has not yet ended. */
+struct element {
+	uint32_t context, file, module;
+	size_t first_value; /* among the open ones */
+	bool has_children;
+};
+
+struct parser {
+	struct legacy *legacy;
+	struct database *db;
+	XML_Parser xml;
+	struct idmap tables[TABLES]; /* by id: a label, plus 1 */
+	ARRAY(struct element) open;  /* empty outside the tree */
+	size_t depth;                /* of all elements */
+	size_t skipped_depth;        /* of one whose contents are not wanted */
+	bool has_tree, in_column;
+};
+
+static const char *
+attribute(const char **attributes, const char *name)
+{
+	for (; *attributes != NULL; attributes += 2) {
+		if (**attributes == *name && strcmp(*attributes, name) == 0)
+			return attributes[1];
+	}
+	return "";
+}
+
+static uint64_t
+number(const char **attributes, const char *name)
+{
+	struct text value = text_of(attribute(attributes, name));
+	int64_t n;
+
+	if (!parse_int(value, &n) || n < 0)
+		fail_here(
+		    "attribute %s is not a number: %s", name, quoted(value));
+	return n;
+}
+
+/* The DTD allows a name in place of its id. */
+static uint32_t
+look_up(const struct parser *p, enum table table, const char *value)
+{
+	uint32_t found;
+	int64_t id;
+
+	if (!parse_int(text_of(value), &id))
+		return label(text_of(value));
+	if ((found = idmap_get(&p->tables[table], id)) == 0)
+		fail_here("%s %s is not defined",
+		    (const char *[]){"module", "file", "procedure"}[table],
+		    value);
+	return found - 1;
+}
+
+/* It may be a range, such as 12-15. */
+static uint64_t
+first_line(const char *value)
+{
+	struct text rest = text_of(value);
+	int64_t line = 0;
+
+	if (rest.len > 0 && !parse_int(text_cut(&rest, '-'), &line))
+		fail_here("line is not a number: %s", quoted(text_of(value)));
+	return line;
+}
+
+static void
+identify(struct parser *p, uint32_t context, const char **attributes)
+{
+	uint64_t id = number(attributes, "i");
+
+	/* Only the threads' files need ids, and some writers repeat them. */
+	p->legacy->has_repeated_ids |= idmap_get(&p->db->context_of, id) != 0;
+	idmap_put(&p->db->context_of, id, context + 1);
+	if (id > p->legacy->last_id)
+		p->legacy->last_id = id;
+	if (*attribute(attributes, "it") != '\0')
+		idmap_put(&p->legacy->sampled_at, number(attributes, "it"),
+		    context + 1);
+}
+
+static void
+start_context(struct parser *p, const char *tag, const char **attributes)
+{
+	struct element *parent = &p->open.at[p->open.count - 1];
+	struct scope s = {.kind = tag[0] == 'L' ? NODE_LOOP : NODE_LINE,
+	    .file = look_up(p, FILES, attribute(attributes, "f")),
+	    .module = look_up(p, MODULES, attribute(attributes, "lm")),
+	    .line = first_line(attribute(attributes, "l")),
+	    .inlined = strcmp(tag, "Pr") == 0};
+	bool is_call = strcmp(tag, "PF") == 0, only_changes_file;
+	uint32_t context;
+
+	if (tag[0] == 'P') {
+		s.kind = NODE_FUNCTION;
+		s.name = look_up(p, PROCEDURES, attribute(attributes, "n"));
+	}
+	if (s.file == 0 && !is_call)
+		s.file = parent->file;
+	if (s.module == 0 && !is_call)
+		s.module = parent->module;
+	only_changes_file = s.inlined &&
+	    (s.name == 0 || text_is(label_text(s.name), "<inline>"));
+	context =
+	    context_add(p->db, parent->context, only_changes_file ? NULL : &s);
+	p->db->contexts.at[context].idle =
+	    text_is(label_text(s.name), "<no activity>") ||
+	    (parent->context != 0 && p->db->contexts.at[parent->context].idle);
+	identify(p, context, attributes);
+	parent->has_children = true;
+	PUSH(p->open) =
+	    (struct element){context, s.file, s.module, p->legacy->open.count};
+}
+
+static void
+start_in_tree(struct parser *p, const char *tag, const char **attributes)
+{
+	const struct element *e = &p->open.at[p->open.count - 1];
+
+	if (strcmp(tag, "M") == 0) {
+		if (e->has_children)
+			fail_here("a value comes after its context's children");
+		inline_open(p->legacy, e->first_value, number(attributes, "n"),
+		    text_of(attribute(attributes, "v")));
+		p->skipped_depth = p->depth;
+	} else if ((tag[1] == '\0' && strchr("CLS", tag[0]) != NULL) ||
+	    strcmp(tag, "PF") == 0 || strcmp(tag, "Pr") == 0) {
+		start_context(p, tag, attributes);
+	} else {
+		fail_here(
+		    "unknown element in the tree: %s", quoted(text_of(tag)));
+	}
+}
+
+static void
+start_document(const char *tag, const char **attributes)
+{
+	struct text version = text_of(attribute(attributes, "version"));
+
+	if (strcmp(tag, "HPCToolkitExperiment") != 0)
+		fail_here("not an HPCToolkit database: the root element is %s",
+		    quoted(text_of(tag)));
+	if (text_starts(version, "4."))
+		fail_here("version %s is from a development release of "
+			  "HPCToolkit; run a later hpcprof on the measurements",
+		    quoted(version));
+	if (!text_starts(version, "2."))
+		fail_here("version %s is unknown; 2 is read", quoted(version));
+}
+
+static void
+define_name(struct parser *p, enum table table, const char **attributes)
+{
+	idmap_put(&p->tables[table], number(attributes, "i"),
+	    label(text_of(attribute(attributes, "n"))) + 1);
+}
+
+static void
+define_column(struct parser *p, const char **attributes)
+{
+	size_t known = p->legacy->columns.count;
+
+	inline_declare(p->legacy, p->db, number(attributes, "i"),
+	    text_of(attribute(attributes, "n")), attribute(attributes, "t"));
+	p->in_column = p->legacy->columns.count > known;
+}
+
+static void
+define_file_column(struct parser *p, const char **attributes)
+{
+	struct file_column c = {.place = number(attributes, "db-id"),
+	    .group = strtoul(attribute(attributes, "db-glob"), NULL, 10)};
+
+	inline_declare_file_column(
+	    p->legacy, p->db, text_of(attribute(attributes, "n")), c);
+}
+
+static void
+start_in_header(struct parser *p, const char *tag, const char **attributes)
+{
+	struct legacy *l = p->legacy;
+
+	if (strcmp(tag, "Procedure") == 0) {
+		define_name(p, PROCEDURES, attributes);
+	} else if (strcmp(tag, "File") == 0) {
+		define_name(p, FILES, attributes);
+	} else if (strcmp(tag, "LoadModule") == 0) {
+		define_name(p, MODULES, attributes);
+	} else if (strcmp(tag, "Metric") == 0) {
+		define_column(p, attributes);
+	} else if (strcmp(tag, "MetricFormula") == 0 && p->in_column) {
+		l->columns.at[l->columns.count - 1].is_formula |=
+		    strcmp(attribute(attributes, "t"), "view") == 0;
+	} else if (strcmp(tag, "MetricDB") == 0) {
+		define_file_column(p, attributes);
+	} else if (strcmp(tag, "TraceDB") == 0 && *attribute(attributes, "u")) {
+		if ((l->ticks_per_second = number(attributes, "u")) == 0)
+			fail_here("a second has no ticks");
+	} else if (strcmp(tag, "Header") == 0) {
+		put_field(&p->db->attrs, TEXT("title"),
+		    text_of(attribute(attributes, "n")));
+	} else if (strcmp(tag, "SecFlatProfile") == 0) {
+		p->skipped_depth = p->depth;
+	} else if (strcmp(tag, "SecCallPathProfileData") == 0) {
+		if (p->has_tree)
+			fail_here("the file has a second call tree");
+		p->has_tree = true;
+		PUSH(p->open) = (struct element){0};
+	}
+}
+
+static void
+start_element(void *parser, const char *tag, const char **attributes)
+{
+	struct parser *p = parser;
+
+	reading.line = XML_GetCurrentLineNumber(p->xml);
+	if (++p->depth > MAX_DEPTH)
+		fail_here("elements are over %d deep", MAX_DEPTH);
+	if (p->skipped_depth > 0)
+		return;
+	if (p->open.count > 0)
+		start_in_tree(p, tag, attributes);
+	else if (p->depth > 1)
+		start_in_header(p, tag, attributes);
+	else
+		start_document(tag, attributes);
+}
+
+static void
+end_context(struct parser *p)
+{
+	const struct element *e = &p->open.at[--p->open.count];
+
+	inline_close(p->legacy, e->first_value, e->context);
+}
+
+static void
+end_element(void *parser, const char *tag)
+{
+	struct parser *p = parser;
+
+	(void)tag;
+	if (p->skipped_depth == 0 && p->open.count > 0)
+		end_context(p);
+	if (p->skipped_depth == p->depth--)
+		p->skipped_depth = 0;
+}
+
+/* hpcprof declares none, and they are how XML is made to explode. */
+static void
+refuse_entity(void *parser, const char *name, int is_parameter,
+    const char *value, int len, const char *base, const char *system_id,
+    const char *public_id, const char *notation)
+{
+	(void)is_parameter, (void)value, (void)len, (void)base;
+	(void)system_id, (void)public_id, (void)notation;
+	reading.line = XML_GetCurrentLineNumber(((struct parser *)parser)->xml);
+	fail_here(
+	    "entities are not read, and %s is one", quoted(text_of(name)));
+}
+
+static void
+parse(struct parser *p, struct input *in)
+{
+	struct text block;
+	bool ok = true;
+
+	while (ok && input_block(in, &block))
+		ok = XML_Parse(p->xml, block.at, (int)block.len, false);
+	if (ok && XML_Parse(p->xml, "", 0, true))
+		return;
+	reading.line = XML_GetCurrentLineNumber(p->xml);
+	/* What was cut off stays in the inclusive values of the open elements.
+	 */
+	if (ok && p->depth > 0)
+		input_torn(in, "before its elements do",
+		    "the rest of the tree, whose cost stays on its callers");
+	else
+		fail_here("not the XML of an HPCToolkit database: %s",
+		    XML_ErrorString(XML_GetErrorCode(p->xml)));
+	while (p->open.count > 0)
+		end_context(p);
+}
+
+void
+experiment_read(struct legacy *l, struct database *db, const char *path)
+{
+	static struct parser p;
+	struct input in;
+	struct text start;
+
+	input_open(&in, path);
+	start = text_between(in.at, in.end);
+	if (!text_starts(start, "<"))
+		refuse_other_format(start, FORMAT_HPCTOOLKIT);
+	if (text_starts(start, "HPC"))
+		fail_here("this is one file of a database; name its directory");
+	p = (struct parser){l, db, XML_ParserCreate(NULL)};
+	if (p.xml == NULL)
+		fail_here("out of memory");
+	XML_SetUserData(p.xml, &p);
+	XML_SetElementHandler(p.xml, start_element, end_element);
+	XML_SetEntityDeclHandler(p.xml, refuse_entity);
+	parse(&p, &in);
+	if (!p.has_tree && !in.torn)
+		fail("%s: the file has no call path profile", in.name);
+	XML_ParserFree(p.xml);
+	for (enum table t = MODULES; t < TABLES; t++)
+		idmap_clear(&p.tables[t]);
+	free(p.open.at);
+	input_close(&in);
+}

@@ -1,0 +1,249 @@
+/*
+ * The values inside experiment.xml.  Exclusive columns repeat a statement's
+ * cost on its loop and frame, so self values come from the inclusive ones.
+ */
+#include <math.h>
+
+#include "cmd/hpct-read/legacy.h"
+
+enum { STORED_DIGITS = 6 };
+
+static bool
+remove_suffix(struct text *name, const char *suffix)
+{
+	bool found = text_ends(*name, suffix);
+
+	name->len -= found ? strlen(suffix) : 0;
+	return found;
+}
+
+static bool
+is_statistic(struct text name)
+{
+	static const char *const endings[] = {":Mean", ":StdDev", ":CfVar",
+	    ":%CfVar", ":Min", ":Max", ":accum2", ":num-src"};
+
+	for (size_t i = 0; i < LENGTH(endings); i++) {
+		if (text_ends(name, endings[i]))
+			return true;
+	}
+	return false;
+}
+
+static uint32_t
+metric_named(struct legacy *l, struct database *db, struct text name)
+{
+	struct map_entry *known = map_enter(&l->metric_of, label(name));
+
+	if (known->value == 0) {
+		known->value = metric_add(db, name) + 1;
+		db->metrics.at[known->value - 1].inclusive = true;
+	}
+	return known->value - 1;
+}
+
+/* Columns are "NAME:Sum (I)" or, for one thread, "NAME.[RANK,THREAD] (I)". */
+void
+inline_declare(struct legacy *l, struct database *db, uint64_t id,
+    struct text name, const char *type)
+{
+	struct inline_column c = {.set = SUMMARY_SET};
+	const char *thread;
+
+	c.inclusive =
+	    remove_suffix(&name, " (I)") || !strcmp(type, "inclusive");
+	if (idmap_get(&l->column_of, id) != 0)
+		fail_here(
+		    "metric %llu is defined twice", (unsigned long long)id);
+	if (text_ends(name, " (E)") || !strcmp(type, "exclusive") ||
+	    is_statistic(name)) {
+		idmap_put(&l->column_of, id, UNUSED_COLUMN);
+		return;
+	}
+	if ((thread = memmem(name.at, name.len, ".[", 2)) != NULL) {
+		c.set = names_add(
+		    &l->sets, text_between(thread + 2, text_end(name)));
+		name.len = thread - name.at;
+	} else if (!remove_suffix(&name, ":Sum")) {
+		c.set = names_add(&l->sets, TEXT("]"));
+	}
+	c.metric = metric_named(l, db, name);
+	PUSH(l->columns) = c;
+	idmap_put(&l->column_of, id, l->columns.count);
+}
+
+void
+inline_declare_file_column(struct legacy *l, struct database *db,
+    struct text name, struct file_column c)
+{
+	if (!remove_suffix(&name, " (I)"))
+		return;
+	c.metric = metric_named(l, db, name);
+	PUSH(l->file_columns) = c;
+}
+
+/* Half a unit in the last of the digits that hpcprof prints. */
+static double
+rounding_of(struct value v)
+{
+	int count = 1;
+
+	while (count < 19 && (uint64_t)llabs(v.digits) >= powers_of_ten[count])
+		count++;
+	if (v.digits == 0)
+		return 0;
+	if (count < STORED_DIGITS)
+		v.exponent -= STORED_DIGITS - count;
+	return value_double((struct value){5, v.exponent - 1, VALUE_KNOWN});
+}
+
+void
+inline_open(struct legacy *l, size_t first, uint64_t id, struct text number)
+{
+	uint32_t found = idmap_get(&l->column_of, id);
+	struct inline_column *c;
+	struct open_value v = {.column = found - 1};
+
+	if (found == UNUSED_COLUMN)
+		return;
+	if (found == 0)
+		fail_here("metric %llu is not defined", (unsigned long long)id);
+	if ((c = &l->columns.at[v.column])->is_formula)
+		return;
+	if (!parse_value(number, &v.left))
+		fail_here("value is not a finite number: %s", quoted(number));
+	if (c->innermost > first)
+		fail_here("metric %llu has two values", (unsigned long long)id);
+	v.slack = rounding_of(v.left);
+	v.outer = c->innermost;
+	if (c->inclusive && v.outer != 0) {
+		value_add(&l->open.at[v.outer - 1].left, value_negated(v.left));
+		l->open.at[v.outer - 1].slack += v.slack;
+	}
+	PUSH(l->open) = v;
+	c->innermost = l->open.count;
+}
+
+static uint32_t
+heavier(const struct legacy *l, uint32_t a, uint32_t b)
+{
+	if (a == 0 || b == 0)
+		return a + b;
+	return value_compare(
+		   l->selves.at[a - 1].value, l->selves.at[b - 1].value) >= 0
+	    ? a
+	    : b;
+}
+
+/*
+ * What is left of a value is real if rounding cannot explain it: it is the cost
+ * of subtrees that hpcprof pruned.  Otherwise it goes to the largest value
+ * below, whose digits it matters least to, so that the total stays as stored.
+ */
+static void
+settle(struct legacy *l, struct open_value *v, uint32_t context)
+{
+	double left = value_double(v->left);
+
+	if (left == 0)
+		return;
+	if (fabs(left) <= v->slack * 1.001 && v->heaviest != 0) {
+		struct value *largest = &l->selves.at[v->heaviest - 1].value;
+
+		if (value_double(*largest) + left > 0)
+			value_add(largest, v->left);
+		return;
+	}
+	if (left < 0)
+		fail_here("a context costs %g less than its children", -left);
+	PUSH(l->selves) = (struct self_value){v->left, context, v->column};
+	v->heaviest = heavier(l, v->heaviest, l->selves.count);
+}
+
+void
+inline_close(struct legacy *l, size_t first, uint32_t context)
+{
+	for (size_t i = first; i < l->open.count; i++) {
+		struct open_value *v = &l->open.at[i];
+		struct inline_column *c = &l->columns.at[v->column];
+
+		settle(l, v, context);
+		c->innermost = v->outer;
+		if (c->inclusive && v->outer != 0) {
+			struct open_value *outer = &l->open.at[v->outer - 1];
+
+			outer->heaviest =
+			    heavier(l, outer->heaviest, v->heaviest);
+		}
+	}
+	l->open.count = first;
+}
+
+/* A metric that has no column of sums is summed from those of its threads. */
+static bool *
+find_summary_columns(const struct legacy *l, const struct database *db)
+{
+	bool *has_sum = allocate(db->metrics.count, sizeof(*has_sum));
+	bool *chosen = allocate(l->columns.count, sizeof(*chosen));
+	const struct inline_column *c = l->columns.at;
+
+	for (size_t i = 0; i < l->columns.count; i++)
+		has_sum[c[i].metric] |= c[i].set == SUMMARY_SET;
+	for (size_t i = 0; i < l->columns.count; i++)
+		chosen[i] = c[i].set == SUMMARY_SET || !has_sum[c[i].metric];
+	free(has_sum);
+	return chosen;
+}
+
+void
+inline_survey(struct legacy *l, struct database *db)
+{
+	bool *in_summary = find_summary_columns(l, db);
+
+	for (size_t i = 0; i < l->selves.count; i++) {
+		const struct self_value *v = &l->selves.at[i];
+
+		if (in_summary[v->column])
+			db->metrics.at[l->columns.at[v->column].metric].total +=
+			    value_double(v->value);
+	}
+	for (size_t i = 0; i < l->columns.count && l->selves.count > 0; i++) {
+		struct stored_metric *m =
+		    &db->metrics.at[l->columns.at[i].metric];
+
+		m->unmeasured = m->total == 0;
+	}
+	free(in_summary);
+}
+
+void
+inline_write(struct legacy *l, struct database *db, uint32_t set, uint32_t tags)
+{
+	bool *in_summary = find_summary_columns(l, db);
+	struct value *row = allocate(db->columns, sizeof(*row));
+	uint32_t tags_id = emit_tags(label_text(tags));
+	size_t width = 0;
+
+	for (size_t i = 0; i < l->selves.count; i++) {
+		const struct self_value *v = &l->selves.at[i];
+		const struct inline_column *c = &l->columns.at[v->column];
+		struct stored_metric *m = &db->metrics.at[c->metric];
+
+		if (m->column != NO_COLUMN &&
+		    (set == SUMMARY_SET ? in_summary[v->column]
+					: c->set == set)) {
+			for (; width <= (size_t)m->column; width++)
+				row[width] = NO_VALUE;
+			value_add(&row[m->column], v->value);
+			m->sum += value_double(v->value);
+		}
+		if (width == 0 ||
+		    (i + 1 < l->selves.count && v[1].context == v->context))
+			continue;
+		emit_rec(emit_node(&db->tree, db->contexts.at[v->context].node),
+		    tags_id, NO_TIME, row, width);
+		width = 0;
+	}
+	free(row);
+	free(in_summary);
+}

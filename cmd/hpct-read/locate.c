@@ -1,0 +1,102 @@
+/* From an operand to a database: its directory, its name and its layout. */
+#include <dirent.h>
+#include <libgen.h>
+#include <sys/stat.h>
+
+#include "cmd/hpct-read/database.h"
+
+static bool
+has_file(const char *directory, const char *name)
+{
+	char *path = file_find(directory, name);
+	bool found = path != NULL;
+
+	free(path);
+	return found;
+}
+
+static int
+is_measurement(const struct dirent *entry)
+{
+	return text_ends(text_of(entry->d_name), ".hpcrun");
+}
+
+static _Noreturn void
+refuse_contents(const char *directory)
+{
+	static struct dirent **entries;
+
+	if (scandir(directory, &entries, is_measurement, NULL) > 0)
+		fail("%s: this is a measurements directory; make a database of "
+		     "it with hpcprof",
+		    directory);
+	if (has_file(directory, "profile.db"))
+		fail("%s/meta.db: the file is missing", directory);
+	fail("%s: not an HPCToolkit database: it has no meta.db or "
+	     "experiment.xml",
+	    directory);
+}
+
+/* Any of a database's binary files stands for all of it. */
+static bool
+is_part(const char *path)
+{
+	static const char *const endings[] = {"/meta.db", "/profile.db",
+	    "/cct.db", "/trace.db", ".metric-db", ".hpctrace", ".mdb", ".mt",
+	    ".hpcrun"};
+	struct text name = text_of(path);
+
+	name.len -= text_ends(name, ".gz") ? strlen(".gz") : 0;
+	for (size_t i = 0; i < LENGTH(endings); i++) {
+		if (text_ends(name, endings[i]) ||
+		    text_is(name, endings[i] + 1))
+			return true;
+	}
+	return false;
+}
+
+static char *
+directory_of(const char *path, bool is_directory)
+{
+	struct text t = text_of(path);
+	char *copy, *directory;
+
+	while (t.len > 1 && text_ends(t, "/"))
+		t.len--;
+	copy = copy_string(t);
+	directory = copy_string(text_of(is_directory ? copy : dirname(copy)));
+	free(copy);
+	return directory;
+}
+
+char *
+database_locate(struct database *db, const char *path)
+{
+	struct stat status = {0};
+	bool standard = strcmp(path, "-") == 0;
+	char *xml;
+
+	if (!standard && stat(path, &status) != 0)
+		fail_errno("%s", path);
+	db->layout = &legacy_layout;
+	if (S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))
+		db->directory = directory_of(path, S_ISDIR(status.st_mode));
+	if (db->directory == NULL ||
+	    (S_ISREG(status.st_mode) && !is_part(path))) {
+		bool usual = db->directory != NULL &&
+		    text_has(text_of(path), "experiment.xml");
+
+		db->name = copy_string(text_of(usual ? db->directory
+			: standard                   ? "stdin"
+						     : path));
+		return copy_string(text_of(path));
+	}
+	db->name = copy_string(text_of(db->directory));
+	if (has_file(db->directory, "meta.db")) {
+		db->layout = &v4_layout;
+		return NULL;
+	}
+	if ((xml = file_find(db->directory, "experiment.xml")) == NULL)
+		refuse_contents(db->directory);
+	return xml;
+}
