@@ -146,7 +146,7 @@ emit_new_node(const struct tree *t, uint32_t node)
 }
 
 void
-emit_rec(uint32_t node_id, uint64_t tags_id, int64_t time,
+emit_rec(uint64_t node_id, uint64_t tags_id, int64_t time,
     const struct value *values, size_t count)
 {
 	char *p;
@@ -162,7 +162,7 @@ emit_rec(uint32_t node_id, uint64_t tags_id, int64_t time,
 }
 
 void
-emit_span(uint32_t node_id, uint64_t tags_id, int64_t start, int64_t duration,
+emit_span(uint64_t node_id, uint64_t tags_id, int64_t start, int64_t duration,
     int64_t self, struct text fields)
 {
 	char *p = buffer_room(&out, (size_t)6 * DIGITS_ROOM);

@@ -52,7 +52,7 @@ emit_node(const struct tree *t, uint32_t node)
  * each value after a tab, and gives their end to emit_end_line.
  */
 static inline char *
-emit_rec_start(uint32_t node_id, uint64_t tags_id, int64_t time, size_t room)
+emit_rec_start(uint64_t node_id, uint64_t tags_id, int64_t time, size_t room)
 {
 	char *p = buffer_room(&out, (size_t)4 * DIGITS_ROOM + room);
 
@@ -70,9 +70,9 @@ emit_end_line(char *end)
 	buffer_advance(&out, end);
 }
 
-void emit_rec(uint32_t node_id, uint64_t tags_id, int64_t time,
+void emit_rec(uint64_t node_id, uint64_t tags_id, int64_t time,
     const struct value *values, size_t count);
-void emit_span(uint32_t node_id, uint64_t tags_id, int64_t start,
+void emit_span(uint64_t node_id, uint64_t tags_id, int64_t start,
     int64_t duration, int64_t self, struct text fields);
 void emit_mark(uint64_t tags_id, int64_t time, char phase, struct text name,
     struct text fields);

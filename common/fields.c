@@ -117,8 +117,8 @@ field_value(struct text list, const char *key, struct buffer *scratch)
 	return unescaped(f.value, scratch);
 }
 
-static void
-put_key(struct buffer *b, struct text key)
+void
+put_field_key(struct buffer *b, struct text key)
 {
 	bool colon = text_ends(key, ":");
 
@@ -131,7 +131,7 @@ put_key(struct buffer *b, struct text key)
 void
 put_field(struct buffer *b, struct text key, struct text value)
 {
-	put_key(b, key);
+	put_field_key(b, key);
 	put_char(b, '=');
 	put_escaped(b, value);
 }
@@ -139,7 +139,7 @@ put_field(struct buffer *b, struct text key, struct text value)
 void
 put_json_field(struct buffer *b, struct text key, struct text json)
 {
-	put_key(b, key);
+	put_field_key(b, key);
 	put_string(b, ":=");
 	put_escaped(b, json);
 }
@@ -147,7 +147,7 @@ put_json_field(struct buffer *b, struct text key, struct text json)
 void
 put_int_field(struct buffer *b, const char *key, int64_t value)
 {
-	put_key(b, text_of(key));
+	put_field_key(b, text_of(key));
 	put_char(b, '=');
 	put_int(b, value);
 }

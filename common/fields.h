@@ -38,6 +38,9 @@ void put_field(struct buffer *, struct text key, struct text value);
 void put_json_field(struct buffer *, struct text key, struct text json);
 void put_int_field(struct buffer *, const char *key, int64_t value);
 
+/* Starts a field.  The caller adds "=" or ":=", and the escaped value. */
+void put_field_key(struct buffer *, struct text key);
+
 /* Fails unless each field has a key and a value. */
 void fields_check(struct text list);
 

@@ -82,7 +82,7 @@ keeps_every_column(const struct stream *s, int keep)
 
 void
 filter_emit_values(
-    const struct stream *s, const struct record *r, uint32_t node_id, int keep)
+    const struct stream *s, const struct record *r, uint64_t node_id, int keep)
 {
 	char *start = emit_rec_start(node_id, r->tags_id, r->time,
 	    r->fields.len + s->columns.count + VALUE_ROOM);
@@ -99,7 +99,7 @@ filter_emit_values(
 }
 
 static inline void
-emit_renumbered(const struct record *r, uint32_t node_id)
+emit_renumbered(const struct record *r, uint64_t node_id)
 {
 	struct text rest = text_between(r->after_node, text_end(r->line));
 	char *p = buffer_room(&out, (size_t)2 * DIGITS_ROOM + rest.len);

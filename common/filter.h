@@ -56,6 +56,6 @@ enum { KEEP_COSTS = 1, KEEP_OTHERS = 2, KEEP_ALL = 3 };
 
 /* Writes some values of a rec or span as a rec, on a node with that id. */
 void filter_emit_values(
-    const struct stream *, const struct record *, uint32_t node_id, int keep);
+    const struct stream *, const struct record *, uint64_t node_id, int keep);
 
 #endif
