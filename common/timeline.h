@@ -45,6 +45,13 @@ timeline_fields(struct timeline *t, struct text fields)
 	return store_put(&t->fields, fields, TEXT(""));
 }
 
+/* Gives one back, until the timeline is next used. */
+static inline struct text
+timeline_fields_text(struct timeline *t, uint64_t fields)
+{
+	return store_get(&t->fields, fields);
+}
+
 static inline void
 timeline_span(struct timeline *t, uint32_t lane, uint32_t node, int64_t start,
     int64_t duration, uint64_t fields)

@@ -124,8 +124,13 @@ open_pair(struct event *e)
 	e->title = names_add(&titles, buffer_text(&built));
 	e->duration = members.duration;
 	if (members.has_end) {
+		static struct members of_end;
+
+		of_end.own.len = 0;
+		members_convert(&of_end, members.end_fields);
+		end.duration = of_end.duration;
 		PUSH(pairs) = (struct open_pair){end, pair_members.len};
-		put_text(&pair_members, buffer_text(&members.end));
+		put_text(&pair_members, buffer_text(&of_end.own));
 	}
 }
 

@@ -133,9 +133,8 @@ convert_own(struct members *m, struct field *f)
 		if (!f->json || !text_is(f->value, "null"))
 			put_member(&m->own, f);
 	} else if (text_is(f->key, "ph")) {
-		m->is_begin = text_is(f->value, "B");
-	} else if (text_is(f->key, "end") && splice(&m->end, f)) {
-		m->has_end = true;
+		m->is_begin |= text_is(f->value, "B");
+		m->has_end = text_is(f->value, "E");
 	} else if (text_is(f->key, "args") && splice(&m->args, f)) {
 		return true;
 	} else if (f->key.len > 0 || !splice(&m->own, f)) {
@@ -213,10 +212,13 @@ members_convert(struct members *m, struct text fields)
 	bool has_args = false;
 	struct field f;
 
-	m->args.len = m->end.len = 0;
+	m->args.len = 0;
 	m->has_end = m->has_category = m->is_begin = false;
 	m->duration = NO_TIME;
-	while (convert_plain_args(&m->args, &fields), field_next(&fields, &f)) {
+	while (!m->has_end) {
+		convert_plain_args(&m->args, &fields);
+		if (!field_next(&fields, &f))
+			break;
 		if (text_starts(f.key, ".")) {
 			f.key = text_after(f.key, 1);
 			has_args |= convert_own(m, &f);
@@ -224,6 +226,7 @@ members_convert(struct members *m, struct text fields)
 			put_member(&m->args, &f);
 		}
 	}
+	m->end_fields = fields;
 	if (m->args.len > 0) {
 		put_string(&m->own, ",\"args\":{");
 		put_text(&m->own, text_after(buffer_text(&m->args), 1));

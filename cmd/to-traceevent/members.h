@@ -8,9 +8,12 @@
 struct members {
 	struct buffer own;  /* those of the event itself, "args" last */
 	struct buffer args; /* private */
-	struct buffer end;  /* those of the E event that closes a B */
-	bool has_end, has_category, is_begin;
-	int64_t duration; /* of a mark, or NO_TIME */
+	bool has_category;
+	int64_t duration; /* from ".dur", or NO_TIME */
+
+	/* For a span that was read as a B event, and perhaps an E. */
+	bool is_begin, has_end;
+	struct text end_fields;
 };
 
 /* Adds to own and fills in the rest.  The fields must end a stream's line. */

@@ -1,0 +1,142 @@
+/* Reads Trace Event JSON, as PyTorch, clang, Node and Chrome write it. */
+#include "cmd/trace-read/document.h"
+#include "cmd/trace-read/place.h"
+#include "common/traceevent.h"
+
+static const struct tool tool = {"trace-read", "[FILE...]",
+    "Read Trace Event JSON, as from PyTorch, clang, Node or Chrome.", NULL};
+
+static struct trace trace;
+static struct buffer scratch;
+
+static struct text
+attr(const char *key)
+{
+	return field_value(buffer_text(&trace.attrs), key, &scratch);
+}
+
+/* Returns distributedInfo.rank, or ABSENT. */
+static int64_t
+find_rank(void)
+{
+	struct json json = {0};
+	const struct json_token *t;
+	int64_t rank = ABSENT, n;
+
+	json_open_text(&json, attr("distributedInfo"));
+	while (!json_ended(t = json_next(&json))) {
+		if (t->type == JSON_KEY && t->depth == 1 &&
+		    text_is(t->text, "rank") &&
+		    parse_int(json_next(&json)->text, &n))
+			rank = n;
+	}
+	json_close(&json);
+	return rank;
+}
+
+static void
+put_id(struct buffer *tags, const char *key, uint32_t id)
+{
+	if (id != 0) {
+		put_field_key(tags, text_of(key));
+		put_text(tags, label_text(id));
+	}
+}
+
+static struct text
+track_tags(const struct track *track, int64_t rank, bool device)
+{
+	scratch.len = 0;
+	if (rank != ABSENT)
+		put_int_field(&scratch, "rank", rank);
+	if (device && track->pid == 0)
+		put_string(&scratch, "\tdevice:=null");
+	put_id(&scratch, device ? "device" : "process", track->pid);
+	put_id(&scratch, device ? "stream" : "thread", track->tid);
+	return label_text(label(buffer_text(&scratch)));
+}
+
+static void
+write_run(const char *name)
+{
+	struct lane *lanes =
+	    allocate(trace.tracks.count * TRACK_LANES, sizeof(*lanes));
+	int64_t origin = traceevent_origin(attr), rank = find_rank(), zero;
+
+	if (__builtin_add_overflow(origin, trace_time_for_zero(&trace), &zero))
+		fail_here("a time overflows 64 bits of nanoseconds");
+	for (size_t i = 0; i < trace.tracks.count; i++) {
+		const struct track *t = &trace.tracks.at[i];
+		struct lane *l = &lanes[i * TRACK_LANES];
+
+		l[LANE_CALLS] =
+		    (struct lane){track_tags(t, rank, false), origin};
+		l[LANE_DEVICE] =
+		    (struct lane){track_tags(t, rank, true), origin};
+		l[LANE_MARKS] =
+		    l[t->has_device_work ? LANE_DEVICE : LANE_CALLS];
+		l[LANE_MARKS_AT_ZERO] = (struct lane){l[LANE_MARKS].tags, zero};
+	}
+	emit_run(text_of(name));
+	emit_attrs(TEXT("\t.format=traceevent"));
+	emit_attrs(buffer_text(&trace.attrs));
+	timeline_emit_metrics(true, true);
+	timeline_write(&trace.timeline, lanes);
+	free(lanes);
+}
+
+static void
+note_count(const char *name, uint64_t count, const char *what)
+{
+	if (count > 0)
+		note("%s: %s: %llu", name, what, (unsigned long long)count);
+}
+
+static void
+note_oddities(const char *name)
+{
+	if (trace.repairs > 0)
+		note("%s: mended invalid JSON in %llu place%s", name,
+		    (unsigned long long)trace.repairs,
+		    trace.repairs > 1 ? "s" : "");
+	note_count(name, trace.unmatched, "unmatched B or E events");
+	note_count(name, trace.without_duration,
+	    "slices with a missing or negative dur, kept without cost");
+	if (trace_time_for_zero(&trace) != 0)
+		note_count(name, trace.at_zero,
+		    "events with ts and dur of 0, moved to the start of the trace");
+	if (trace.slices == 0)
+		note("%s: the file has no measurements", name);
+}
+
+static void
+read_file(const char *path)
+{
+	struct input in;
+
+	input_open(&in, path);
+	document_open(&in);
+	for (trace_init(&trace); document_read(&trace); trace_init(&trace)) {
+		trace.from_clang |= attr("beginningOfTime").len > 0;
+		trace_pair_halves(&trace);
+		place_slices(&trace);
+		write_run(in.name);
+		note_oddities(in.name);
+		trace_free(&trace);
+	}
+	trace_free(&trace);
+	input_close(&in);
+}
+
+int
+main(int argc, char *argv[])
+{
+	while (option_next(&tool, argc, argv) != -1)
+		continue;
+	argc -= optind;
+	argv += optind;
+
+	for (int i = 0; i < input_count(argc); i++)
+		read_file(input_path(argc, argv, i));
+	return emit_close();
+}

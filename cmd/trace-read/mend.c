@@ -1,0 +1,277 @@
+#include <ctype.h>
+#include <strings.h>
+
+#include "cmd/trace-read/mend.h"
+#include "common/json.h"
+
+enum { LONGEST_KEY = 256 };
+
+struct mender {
+	struct buffer *to;
+	struct text rest;
+	struct mending result;
+	bool in_event, failed;
+	char last; /* the latest byte that is no blank */
+	size_t depth;
+	char closers[MAX_JSON_DEPTH +
+	    1]; /* [0] is for what is around the value */
+};
+
+/* Takes the next byte that is no blank, or notes that there is none. */
+static char
+take(struct mender *m, struct text *t)
+{
+	if ((*t = skip_blanks(*t)).len == 0) {
+		m->result.unfinished = true;
+		return '\0';
+	}
+	*t = text_after(*t, 1);
+	return t->at[-1];
+}
+
+static bool
+is_one_of(char c, const char *set)
+{
+	return c != '\0' && strchr(set, c) != NULL;
+}
+
+static bool
+starts_with_key(struct text t, const char *const *keys)
+{
+	for (; *keys != NULL; keys++) {
+		if (text_starts(t, *keys) &&
+		    text_starts(skip_blanks(text_after(t, strlen(*keys))), ":"))
+			return true;
+	}
+	return false;
+}
+
+/* A string that swallows one of these is damage, and mending would hide it. */
+static bool
+starts_with_vital_key(struct text t)
+{
+	return starts_with_key(t,
+	    (const char *const[]){"\"ph\"", "\"ts\"", "\"dur\"", "\"pid\"",
+		"\"tid\"", "\"traceEvents\"", NULL});
+}
+
+bool
+starts_with_event_key(struct text t)
+{
+	return starts_with_vital_key(t) ||
+	    starts_with_key(t,
+		(const char *const[]){"\"name\"", "\"cat\"", "\"args\"", NULL});
+}
+
+static bool
+key_follows(struct mender *m, struct text t)
+{
+	if (take(m, &t) != '"')
+		return false;
+	for (size_t i = 0; i < LONGEST_KEY && i < t.len; i++) {
+		if (t.at[i] == '"') {
+			t = text_after(t, i + 1);
+			return take(m, &t) == ':';
+		}
+	}
+	m->result.unfinished |= t.len < LONGEST_KEY;
+	return false;
+}
+
+/* Whether a text can follow the bracket that closes the current container. */
+static bool
+closing_fits(struct mender *m, struct text t)
+{
+	char next;
+
+	if (m->depth == 0)
+		return skip_blanks(t).len == 0 || is_one_of(t.at[0], "\r\n{[");
+	next = take(m, &t);
+	if (m->in_event && m->depth == 1)
+		return next == ']' ||
+		    (next == ',' && is_one_of(take(m, &t), "{]"));
+	return is_one_of(next, ",}]");
+}
+
+/*
+ * Whether what follows a quote fits the end of a string value.  A name may
+ * itself look like JSON, so after one stray quote it must be an event's key.
+ */
+static bool
+ends_value(struct mender *m, struct text t, bool stray)
+{
+	char closer = m->closers[m->depth], next = take(m, &t);
+
+	if (next == closer)
+		return closing_fits(m, t);
+	if (next != ',')
+		return false;
+	if (!stray && text_starts(skip_blanks(t), "}"))
+		return true;
+	if (closer == ']')
+		return is_one_of(
+		    take(m, &t), stray ? "\"" : "\"[{-0123456789tfniIN");
+	return key_follows(m, t) &&
+	    (!stray || !m->in_event || m->depth > 1 ||
+		starts_with_event_key(skip_blanks(t)));
+}
+
+bool
+ends_too_soon(struct text after)
+{
+	struct mender m = {.closers = "}"};
+
+	return !ends_value(&m, after, false) && !m.result.unfinished;
+}
+
+static bool
+is_escape(struct text t)
+{
+	size_t digits = 0;
+
+	if (t.len < 2 || t.at[1] != 'u')
+		return t.len < 2 || is_one_of(t.at[1], "\"\\/bfnrt");
+	while (digits < 4 && digits + 2 < t.len &&
+	    isxdigit((unsigned char)t.at[digits + 2]))
+		digits++;
+	return digits == 4;
+}
+
+struct string {
+	struct text inside;
+	bool raw;   /* its backslashes escape nothing, as in a Windows path */
+	bool stray; /* it has quotes that are not escaped */
+};
+
+static struct string
+find_string(struct mender *m, bool is_key)
+{
+	struct string s = {{m->rest.at + 1, 0}};
+	struct text t = text_after(m->rest, 1);
+
+	for (; t.len > 0 && !m->result.unfinished; t = text_after(t, 1)) {
+		if (t.at[0] == '\\') {
+			s.raw |= !is_escape(t);
+			t = text_after(t, !s.raw && t.len > 1);
+		} else if (t.at[0] == '"') {
+			struct text after = text_after(t, 1);
+
+			if (is_key ? take(m, &after) == ':'
+				   : ends_value(m, after, s.stray))
+				break;
+			s.stray = true;
+			if ((m->failed = is_key || starts_with_vital_key(t)))
+				break;
+		}
+	}
+	m->result.unfinished |= t.len == 0;
+	s.inside = text_between(s.inside.at, t.at);
+	return s;
+}
+
+static void
+mend_string(struct mender *m)
+{
+	struct string s =
+	    find_string(m, m->closers[m->depth] == '}' && m->last != ':');
+	/* Outside names, Kineto turns the backslash before a quote to a slash.
+	 */
+	bool slashed = !m->in_event || m->depth > 1;
+	size_t start = m->to->len;
+
+	if (m->result.unfinished || m->failed)
+		return;
+	put_char(m->to, '"');
+	for (const char *p = s.inside.at; p < text_end(s.inside); p++) {
+		if (*p == '\\' && !s.raw) {
+			put_text(m->to, (struct text){p++, 2});
+		} else if (*p == '"' && p[-1] == '/' && slashed) {
+			m->to->len--;
+			put_string(m->to, "\\\"");
+		} else if (*p == '"' || *p == '\\') {
+			put_text(m->to, (struct text){(char[]){'\\', *p}, 2});
+		} else if ((unsigned char)*p < ' ') {
+			m->failed |= *p == '\0';
+			put_format(m->to, "\\u%04x", *p);
+		} else {
+			put_char(m->to, *p);
+		}
+	}
+	put_char(m->to, '"');
+	m->result.repairs += s.stray || m->to->len - start != s.inside.len + 2;
+	m->rest = text_after(m->rest, s.inside.len + 2);
+}
+
+/* What is no finite number becomes a string, so it never passes for one. */
+static void
+mend_word(struct mender *m)
+{
+	static const char *const words[] = {"inf", "infinity", "nan", "n/a"};
+	struct text word = {m->rest.at, 1}, unsigned_word;
+	bool known = false;
+
+	while (word.len < m->rest.len &&
+	    !is_one_of(word.at[word.len], ",:{}[]\" \t\r\n"))
+		word.len++;
+	m->result.unfinished |= word.len == m->rest.len;
+	unsigned_word = text_after(word, word.at[0] == '-');
+	for (size_t i = 0; i < LENGTH(words); i++)
+		known |= unsigned_word.len == strlen(words[i]) &&
+		    strncasecmp(
+			unsigned_word.at, words[i], unsigned_word.len) == 0;
+	put_repeated(m->to, '"', known);
+	put_text(m->to, word);
+	put_char(m->to, known ? '"' : ' ');
+	m->result.repairs += known;
+	m->rest = text_after(m->rest, word.len);
+}
+
+/* Kineto prints a missing value, or missing arguments, as nothing at all. */
+static void
+mend_punctuation(struct mender *m, char c)
+{
+	if (m->last == ':' && (c == ',' || c == '}')) {
+		put_string(m->to, "null");
+		m->result.repairs++;
+		if (m->depth == 0)
+			return;
+	} else if (m->last == ',' && (c == ',' || c == '}') &&
+	    m->closers[m->depth] == '}') {
+		m->to->len--;
+		m->result.repairs++;
+	}
+	if (c == '{' || c == '[') {
+		if (!(m->failed = m->depth == MAX_JSON_DEPTH))
+			m->closers[++m->depth] = c == '{' ? '}' : ']';
+	} else if (c == '}' || c == ']') {
+		if (!(m->failed = m->depth == 0))
+			m->depth--;
+	}
+	put_char(m->to, c);
+	m->rest = text_after(m->rest, 1);
+}
+
+struct mending
+mend(struct buffer *to, struct text from, enum mend_place place)
+{
+	struct mender m = {to, from, .in_event = place == MEND_EVENT,
+	    .last = ':', .closers = "}"};
+
+	to->len = 0;
+	do {
+		struct text ahead = m.rest = skip_blanks(m.rest);
+		char c = take(&m, &ahead);
+
+		if (m.result.unfinished)
+			break;
+		if (c == '"')
+			mend_string(&m);
+		else if (is_one_of(c, ",:{}[]"))
+			mend_punctuation(&m, c);
+		else
+			mend_word(&m);
+		m.last = c;
+	} while (m.depth > 0 && !m.failed && !m.result.unfinished);
+	m.result.used = m.rest.at - from.at;
+	return m.failed ? (struct mending){0} : m.result;
+}
