@@ -15,6 +15,7 @@ const find = (text) => fire(Object.assign(element("search"), { value: text }), "
 
 const shown = () => groups().map((g) => `${nameOf(g)} ${share(boxOf(g).getBBox().width)}`);
 const marked = () => groups().filter((g) => boxOf(g).classList.contains("match")).map(nameOf);
+const labels = () => [...element("frames").querySelectorAll("text")].map((t) => t.textContent);
 const matched = () => element("matched").textContent;
 const drawn = () => groups().map((group) => {
 	const { x, y, width } = boxOf(group).getBBox();

@@ -72,6 +72,17 @@ awkward() {
 		'708|4|177|dot — 15 (15.0%), self 15'
 }
 
+@test "a label that is too long loses its directory, then its middle or its end" {
+	# 1180 pixels in all, and 6.65 to a letter.
+	stacks 'main 697' 'lib/nn/linear.py(124): forward 173' \
+		'abcdefghijklmnopqrstuvwxyz0123456789 160' 'größenordnungen 74' 'operator/(a) 60' 'tiny 16' |
+		to-flamegraph >graph.svg
+	run sed -n 's|^<g>.*">\(.*\)</text></g>|\1|p' graph.svg
+	assert_rows all main 'linear.py(124): forward' 'abcdefghijklm...3456789' 'größenord…' 'operato…'
+	need_program chromium
+	assert_equal "$(browse graph.svg 'labels().forEach(say)')" "$output"
+}
+
 @test "a name has one colour, whatever the graph and the order of its input" {
 	stacks 'a;x 1' 'b;y 1' 'c 1' | to-flamegraph >one.svg
 	stacks 'c 1' 'b;y 1' 'a;x 1' | to-flamegraph | cmp - one.svg

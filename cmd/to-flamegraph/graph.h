@@ -45,6 +45,11 @@ extern const char *const change_step_names[2 * CHANGE_STEPS + 1];
 void colour_frames(struct graph *);
 void put_colour_styles(const struct graph *);
 
+/* words.c: a label takes printable UTF-8, and is empty if too little fits. */
+void put_label(struct buffer *, struct text name, size_t columns);
+void put_figures(struct buffer *, const struct graph *, uint32_t node);
+void put_subtitle(struct buffer *, const struct graph *);
+
 /* picture.c */
 void put_picture(const struct graph *, const char *title);
 

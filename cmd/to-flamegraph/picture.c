@@ -74,58 +74,6 @@ choose_view(const struct graph *g)
 	return v;
 }
 
-static struct value
-or_zero(struct value v)
-{
-	return v.state == VALUE_ABSENT ? value_of_int(0) : v;
-}
-
-static void
-put_change(struct buffer *b, const struct graph *g, uint32_t node)
-{
-	struct value change = graph_change(g, node);
-	const char *sign = change.digits > 0 ? "+" : "";
-
-	put_quantity(b, g->metric, or_zero(g->before[node]));
-	put_string(b, " → ");
-	put_quantity(b, g->metric, or_zero(g->value[node]));
-	put_string(b, " (");
-	if (change.digits == 0) {
-		put_string(b, "same)");
-		return;
-	}
-	put_string(b, sign);
-	put_quantity(b, g->metric, change);
-	put_string(b, ", ");
-	if (g->before[node].digits == 0 || graph_is_gone(g, node)) {
-		put_string(b, graph_is_gone(g, node) ? "gone" : "new");
-	} else {
-		put_string(b, sign);
-		put_percent(b, value_double(change),
-		    fabs(value_double(g->before[node])));
-	}
-	put_char(b, ')');
-}
-
-static void
-put_figures(struct buffer *b, const struct graph *g, uint32_t node)
-{
-	if (g->before != NULL) {
-		put_change(b, g, node);
-		return;
-	}
-	put_quantity(b, g->metric, or_zero(g->value[node]));
-	if (g->value[0].digits > 0) {
-		put_string(b, " (");
-		put_percent(
-		    b, value_double(g->value[node]), value_double(g->value[0]));
-		put_char(b, ')');
-	}
-	put_string(b, ", self ");
-	put_quantity(
-	    b, g->metric, or_zero(grid_get(&g->self, node, g->column)));
-}
-
 /* Writes what has been put together in a buffer, and empties that. */
 static void
 put_as_xml(struct buffer *words)
@@ -160,7 +108,7 @@ put_frame(const struct view *v, const struct frame *f)
 	double x = f->x * v->scale, pixels = pixels_of(v, f);
 	size_t columns = pixels > 6 ? (pixels - 6) / LETTER_WIDTH : 0;
 
-	name.len = words.len = 0;
+	name.len = 0;
 	put_visible(&name, label_text(f->name));
 	put_string(&out, "<g><title>");
 	put_fitted(&words, buffer_text(&name), TOOLTIP_COLUMNS);
@@ -171,8 +119,8 @@ put_frame(const struct view *v, const struct frame *f)
 	put_string(&out, " class=\"c");
 	put_uint(&out, f->colour);
 	put_string(&out, graph_is_gone(g, f->node) ? " gone\"/>" : "\"/>");
-	if (columns > 0 &&
-	    put_fitted(&words, buffer_text(&name), columns) <= columns) {
+	put_label(&words, buffer_text(&name), columns);
+	if (words.len > 0) {
 		put_length("<text x=\"", MARGIN + x + 3);
 		put_length(" y=\"", TOP + f->depth * ROW + 12);
 		put_char(&out, '>');
@@ -238,36 +186,18 @@ put_legend(void)
 }
 
 static void
-put_subtitle(const struct graph *g)
+put_head(const struct view *v, const char *title)
 {
 	static struct buffer words;
 
-	put_text(&words, g->metric->name);
-	put_string(&words, ": ");
-	if (g->before != NULL) {
-		put_change(&words, g, 0);
-		put_string(&words, ".  Width is the later cost");
-		if (g->has_gone)
-			put_string(&words, "; dashed frames are gone");
-	} else {
-		put_quantity(&words, g->metric, or_zero(g->value[0]));
-		put_string(&words, " in all");
-	}
-	put_string(
-	    &words, g->has_negative ? ".  Negative costs have no width." : ".");
-	put_as_xml(&words);
-}
-
-static void
-put_head(const struct view *v, const char *title)
-{
 	put_format(&out,
 	    "<g id=\"head\">\n<rect width=\"100%%\" height=\"%d\" "
 	    "fill=\"#fff\"/>\n<text id=\"title\" x=\"%d\" y=\"26\">",
 	    TOP - 2, MARGIN);
 	put_xml(&out, text_of(title));
 	put_format(&out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
-	put_subtitle(v->graph);
+	put_subtitle(&words, v->graph);
+	put_as_xml(&words);
 	put_format(
 	    &out, "</text>\n<text id=\"status\" x=\"%d\" y=\"67\">", MARGIN);
 	if (v->rows == MOST_ROWS)

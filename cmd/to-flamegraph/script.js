@@ -87,14 +87,18 @@ function figures({ value, self, change }) {
 	return `${sides} (${sign}${quantity(change)}, ${share})`;
 }
 
-/** Drops the middle of a name. @param {string} name @param {number} pixels */
+/** As much of a name as fits. @param {string} name @param {number} pixels */
 function fitted(name, pixels) {
 	const wide = /[\u2e80-\uffff]/.test(name) ? 2 : 1;
 	const columns = Math.floor((pixels - 6) / LETTER_WIDTH / wide);
-	if (name.length <= columns || columns < 8)
+	if (name.length <= columns || columns < 4)
 		return name.length <= columns ? name : "";
+	name = name.replace(/^[^ (:]*\/(?=\w)/, "");
+	if (name.length <= columns)
+		return name;
 	const head = Math.floor((columns - 3) * 2 / 3);
-	return `${name.slice(0, head)}...${name.slice(head + 3 - columns)}`;
+	return columns < 20 ? `${name.slice(0, columns - 1)}…`
+		: `${name.slice(0, head)}...${name.slice(head + 3 - columns)}`;
 }
 
 /**
