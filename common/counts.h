@@ -1,0 +1,27 @@
+/* Metrics for formats that hold only integers, rounded so that totals stay. */
+#ifndef COUNTS_H
+#define COUNTS_H
+
+#include "common/metrics.h"
+
+struct count {
+	const struct metric *metric;
+	int index; /* in its set */
+	int shift; /* to the unit that is written */
+	struct value carry;
+	uint64_t size; /* the sum of the sizes of those written */
+};
+
+typedef ARRAY(struct count) count_list;
+
+/*
+ * Adds the named metrics or, without names, every cost metric.  Times are to
+ * be in ten to the power seconds.
+ */
+void counts_choose(
+    count_list *, const struct metrics *, const text_list *names, int power);
+
+/* It fails if the value is unknown, or the total would overflow a viewer's. */
+int64_t count_next(struct count *, struct value, struct text where);
+
+#endif
