@@ -173,6 +173,12 @@ json_open(struct json *j, struct input *in)
 }
 
 void
+json_open_list(struct json *j, struct input *in)
+{
+	start(j, in, TEXT("["));
+}
+
+void
 json_open_text(struct json *j, struct text text)
 {
 	start(j, NULL, text);

@@ -53,6 +53,9 @@ struct json {
  */
 void json_open(struct json *, struct input *);
 
+/* The same, as if "[" came first.  Its end is a JSON_CUT. */
+void json_open_list(struct json *, struct input *);
+
 /* Reads the first value of a text, and never fails.  Any thread may use it. */
 void json_open_text(struct json *, struct text);
 
