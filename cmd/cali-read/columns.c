@@ -1,0 +1,227 @@
+#include "cmd/cali-read/columns.h"
+#include "common/emit.h"
+
+struct column {
+	bool seen, decided;
+	int place;
+};
+
+static ARRAY(struct column) columns; /* by attribute */
+static ARRAY(struct plan) plans;     /* by layout */
+static ARRAY(const struct attribute *) waiting;
+
+static struct names names;  /* of the declared metrics */
+static struct map measured; /* the quantities that have a self metric */
+static bool sampled, in_seconds;
+
+void
+columns_note_sampler(void)
+{
+	sampled = true;
+}
+
+void
+columns_note_seconds(void)
+{
+	in_seconds = true;
+}
+
+static void
+see(const struct attribute *a)
+{
+	struct column *c = &SLOT(columns, a->number);
+
+	if (!c->seen) {
+		*c = (struct column){true, false, NOWHERE};
+		PUSH(waiting) = a;
+	}
+	sampled |= a->measure.from_sampler;
+}
+
+/* Caliper measured whole microseconds, which only in seconds have fractions. */
+static bool
+has_fraction(struct value v)
+{
+	return v.exponent < 0 &&
+	    value_compare(v, value_of_int(value_rounded(v))) != 0;
+}
+
+bool
+columns_observe(const struct record *r)
+{
+	const uint32_t sampler_roles = ROLE_BIT(ROLE_PC) |
+	    ROLE_BIT(ROLE_FUNCTION) | ROLE_BIT(ROLE_MODULE) |
+	    ROLE_BIT(ROLE_LOCATION) | ROLE_BIT(ROLE_FILE);
+	bool has_main = false;
+
+	sampled |= record_roles(r) & sampler_roles;
+	for (size_t i = 0; i < r->layout->metrics.count; i++) {
+		int position = r->layout->metrics.at[i];
+		const struct attribute *a = r->layout->attributes.at[position];
+		const struct measure *m = &a->measure;
+
+		see(a);
+		if (m->use == USE_GAUGE || m->quantity != QUANTITY_TIME)
+			continue;
+		if (m->unit_varies && !in_seconds)
+			in_seconds = has_fraction(record_value(r, position));
+		has_main |=
+		    m->use == USE_SELF && (!m->unit_varies || in_seconds);
+	}
+	return has_main;
+}
+
+static uint64_t
+quantity_key(const struct measure *m)
+{
+	return map_pair(
+	    m->quantity, m->quantity == QUANTITY_OTHER ? m->stem : 0);
+}
+
+static int
+order_of(const struct measure *m)
+{
+	if (m->use == USE_GAUGE)
+		return INT32_MAX;
+	return ((int)m->quantity * 2 + (m->use == USE_INCLUSIVE)) * 256 +
+	    m->preference;
+}
+
+static int
+compare_waiting(const void *first, const void *second)
+{
+	const struct attribute *a = *(const struct attribute *const *)first;
+	const struct attribute *b = *(const struct attribute *const *)second;
+	int x = order_of(&a->measure), y = order_of(&b->measure);
+
+	return x != y ? (x > y) - (x < y) : (int)a->number - (int)b->number;
+}
+
+static struct text
+short_name(const struct attribute *a)
+{
+	switch (a->measure.quantity) {
+	case QUANTITY_TIME:
+		return TEXT("time");
+	case QUANTITY_GPU_TIME:
+		return TEXT("gpu_time");
+	case QUANTITY_SNAPSHOTS:
+		return sampled ? TEXT("samples") : TEXT("count");
+	case QUANTITY_CALLS:
+		return TEXT("calls");
+	default:
+		return a->measure.use == USE_INCLUSIVE
+		    ? label_text(a->measure.stem)
+		    : a->name;
+	}
+}
+
+/* A name that is taken gives way to the attribute's, with primes if need be. */
+static struct text
+distinct_name(struct text wanted, const struct attribute *a)
+{
+	static struct buffer name;
+
+	name.len = 0;
+	put_text(&name, names_find(&names, wanted) == 0 ? wanted : a->name);
+	while (names_find(&names, buffer_text(&name)) != 0)
+		put_char(&name, '\'');
+	return names_text(&names, names_add(&names, buffer_text(&name)));
+}
+
+static void
+declare(const struct attribute *a)
+{
+	const struct measure *m = &a->measure;
+	struct text name = a->name, unit = label_text(m->unit);
+	enum metric_kind kind = METRIC_GAUGE;
+
+	columns.at[a->number].decided = true;
+	if (m->use != USE_GAUGE) {
+		struct map_entry *claim = map_enter(&measured, quantity_key(m));
+
+		if (claim->value == 0)
+			name = short_name(a);
+		else if (m->use == USE_INCLUSIVE)
+			return;
+		claim->value = 1;
+		kind =
+		    m->quantity == QUANTITY_CALLS ? METRIC_CALLS : METRIC_COST;
+	}
+	if (m->unit_varies)
+		unit = in_seconds ? TEXT("s") : TEXT("us");
+	name = distinct_name(name, a);
+	columns.at[a->number].place = emit_metric(
+	    name, unit, kind, text_equal(name, a->name) ? TEXT("") : a->name);
+}
+
+void
+columns_declare(bool at_end)
+{
+	size_t kept = 0;
+
+	if (waiting.count > 1)
+		qsort(waiting.at, waiting.count,
+		    sizeof(const struct attribute *), compare_waiting);
+	for (size_t i = 0; i < waiting.count; i++) {
+		const struct attribute *a = waiting.at[i];
+
+		if (at_end || a->measure.use != USE_INCLUSIVE ||
+		    map_get(&measured, quantity_key(&a->measure)) != 0)
+			declare(a);
+		else
+			waiting.at[kept++] = a;
+	}
+	waiting.count = kept;
+}
+
+static void
+make_plan(struct plan *p, const struct layout *l)
+{
+	for (size_t i = 0; i < l->metrics.count; i++)
+		see(l->attributes.at[l->metrics.at[i]]);
+	columns_declare(false);
+	for (size_t i = 0; i < l->metrics.count; i++) {
+		int position = l->metrics.at[i];
+		const struct attribute *a = l->attributes.at[position];
+		struct column c = columns.at[a->number];
+
+		if (a->measure.use != USE_INCLUSIVE) {
+			while ((int)p->by_place.count <= c.place)
+				PUSH(p->by_place) = NOWHERE;
+			p->by_place.at[c.place] = position;
+		} else if (!c.decided || c.place != NOWHERE) {
+			PUSH(p->inclusive) = position;
+		}
+	}
+	p->is_ready = true;
+}
+
+const struct plan *
+columns_plan(const struct layout *l)
+{
+	struct plan *p = &SLOT(plans, l->number);
+
+	if (UNLIKELY(!p->is_ready))
+		make_plan(p, l);
+	return p;
+}
+
+int
+columns_place(const struct attribute *a)
+{
+	return columns.at[a->number].place;
+}
+
+void
+columns_clear(void)
+{
+	for (size_t i = 0; i < plans.count; i++) {
+		free(plans.at[i].by_place.at);
+		free(plans.at[i].inclusive.at);
+	}
+	columns.count = plans.count = waiting.count = 0;
+	names_clear(&names);
+	map_clear(&measured);
+	sampled = in_seconds = false;
+}

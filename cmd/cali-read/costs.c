@@ -1,0 +1,110 @@
+#include "cmd/cali-read/costs.h"
+#include "cmd/cali-read/columns.h"
+#include "cmd/cali-read/inclusive.h"
+#include "common/emit.h"
+#include "common/store.h"
+
+/* The start of a held record.  Its values follow. */
+struct held {
+	uint64_t line;
+	uint32_t site, layout;
+};
+
+static struct store held_records;
+static bool declared, measured;
+
+/* A number is checked, but copied as it stands. */
+static inline char *
+copy_value(char *to, const struct record *r, int position)
+{
+	struct text t = r->values[position];
+	struct value v;
+
+	if (UNLIKELY(t.len > 16 || scan_value(t.at, &v) != text_end(t)))
+		return format_value(to, record_value(r, position));
+	memcpy(to, t.at, 16);
+	return to + t.len;
+}
+
+static void
+write_record(const struct record *r)
+{
+	const struct plan *plan = columns_plan(r->layout);
+	size_t count = plan->by_place.count;
+
+	for (size_t i = 0; i < plan->inclusive.count; i++)
+		inclusive_add(r, plan->inclusive.at[i]);
+	if (count > 0) {
+		uint32_t node = emit_node(&tree, r->site->node);
+		char *p = emit_rec_start(
+		    node, record_tags(r), NO_TIME, count * VALUE_ROOM);
+
+		for (size_t i = 0; i < count; i++) {
+			*p++ = '\t';
+			if (plan->by_place.at[i] != NOWHERE)
+				p = copy_value(p, r, plan->by_place.at[i]);
+		}
+		emit_end_line(p);
+	}
+}
+
+static void
+hold(const struct record *r)
+{
+	static struct buffer values;
+	struct held h = {reading.line, r->site->number, r->layout->number};
+
+	values.len = 0;
+	values_pack(&values, r->values, r->layout->attributes.count);
+	held_records.spool.limit = memory_cap() / 8;
+	store_put(&held_records, (struct text){(const char *)&h, sizeof(h)},
+	    buffer_text(&values));
+}
+
+static void
+release(void)
+{
+	uint64_t position = 0, line = reading.line;
+	struct text t;
+
+	while (store_next(&held_records, &position, &t)) {
+		struct held h;
+
+		memcpy(&h, t.at, sizeof(h));
+		reading.line = h.line;
+		write_record(&(struct record){site_numbered(h.site),
+		    layout_numbered(h.layout),
+		    values_unpack(text_after(t, sizeof(h)))});
+	}
+	store_clear(&held_records);
+	reading.line = line;
+}
+
+void
+costs_add(const struct record *r)
+{
+	if (declared) {
+		write_record(r);
+		return;
+	}
+	measured |= r->layout->metrics.count > 0;
+	declared = columns_observe(r);
+	hold(r);
+	if (declared) {
+		columns_declare(false);
+		release();
+	}
+}
+
+bool
+costs_finish(void)
+{
+	bool had_values = measured;
+
+	columns_declare(true);
+	release();
+	inclusive_write();
+	columns_clear();
+	declared = measured = false;
+	return had_values;
+}

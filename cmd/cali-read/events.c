@@ -1,0 +1,354 @@
+#include "cmd/cali-read/events.h"
+#include "cmd/cali-read/devices.h"
+#include "cmd/cali-read/ranges.h"
+#include "cmd/cali-read/settings.h"
+
+enum event_type {
+	EVENT_EDGE,       /* the site has the event and its value */
+	EVENT_VALUE_EDGE, /* detail is the event's attribute; its value follows
+			   */
+	EVENT_COUNTER,    /* detail is the name, as a label; fields follow */
+	EVENT_ASYNC,      /* the same, for a range */
+	EVENT_COSTS,      /* detail is the samples; struct costs follow */
+};
+
+struct event {
+	int64_t time;
+	uint32_t site;
+	uint32_t type : 3, detail : 29;
+};
+
+struct cost {
+	struct value value;
+	uint64_t attribute;
+};
+
+/* For playing all threads back in order of time. */
+struct timed_event {
+	int64_t time;
+	uint64_t position, thread;
+};
+
+static struct store events;
+static struct buffer scratch;
+
+static struct trace {
+	bool has_samples;
+	const struct attribute
+	    *elapsed; /* time between records without events */
+	int samples_place;
+} trace;
+
+/* By attribute: 1 if it is a cost, and once declared its place plus 1. */
+static ARRAY(int) cost_places;
+
+void
+events_start(void)
+{
+	events.spool.limit = memory_cap() / 8;
+	trace = (struct trace){0};
+	cost_places.count = 0;
+	lanes_start();
+}
+
+static inline void
+keep(const struct record *r, int64_t time, enum event_type type,
+    uint32_t detail, struct text rest)
+{
+	struct event e = {time, r->site->number, type, detail};
+
+	if (UNLIKELY(e.detail != detail))
+		fail_here("over the limit of %d distinct names", 1 << 29);
+	store_put(&events, (struct text){(const char *)&e, sizeof(e)}, rest);
+}
+
+static void
+put_counter(const struct record *r, struct text key, struct text attribute)
+{
+	struct value v;
+
+	if (parse_value(record_named(r, attribute).value, &v))
+		put_number_field(&scratch, key, v);
+}
+
+static void
+keep_counters(const struct record *r, int64_t time)
+{
+	for (size_t g = 0; g < settings.counters.count; g++) {
+		struct counter_group *group = &settings.counters.at[g];
+
+		scratch.len = 0;
+		for (size_t i = 0; i < group->attributes.count; i++)
+			put_counter(r, group->attributes.at[i],
+			    group->attributes.at[i]);
+		if (scratch.len > 0)
+			keep(r, time, EVENT_COUNTER, label(group->name),
+			    buffer_text(&scratch));
+		group->is_found |= scratch.len > 0;
+	}
+}
+
+static void
+keep_pool_size(const struct record *r, int64_t time)
+{
+	uint32_t name;
+
+	scratch.len = 0;
+	put_string(&scratch, "Alloc ");
+	put_text(&scratch, record_entry(r, ROLE_POOL).value);
+	name = label(buffer_text(&scratch));
+	scratch.len = 0;
+	put_counter(r, TEXT("size"), TEXT("umpire.alloc.current.size"));
+	if (scratch.len > 0)
+		keep(r, time, EVENT_COUNTER, name, buffer_text(&scratch));
+}
+
+static void
+keep_async(const struct record *r, int64_t end)
+{
+	int64_t duration;
+
+	if (!parse_int(
+		record_named(r, TEXT("event.duration.ns")).value, &duration) ||
+	    duration < 0)
+		return;
+	scratch.len = 0;
+	put_field(&scratch, TEXT(".cat"), TEXT("async"));
+	put_int_field(&scratch, ".dur", duration);
+	keep(r, time_sum(end, -duration), EVENT_ASYNC,
+	    label(record_entry(r, ROLE_ASYNC).value), buffer_text(&scratch));
+}
+
+/* Spans give time and calls.  Other counters, such as PAPI's, are kept. */
+static inline bool
+is_cost(const struct attribute *a, bool is_edge)
+{
+	const struct measure *m = &a->measure;
+
+	if (m->use != USE_SELF)
+		return false;
+	if (m->quantity != QUANTITY_TIME || is_edge || m->unit_varies)
+		return m->quantity == QUANTITY_OTHER && !m->is_known;
+	if (trace.elapsed == NULL)
+		trace.elapsed = a;
+	return a == trace.elapsed;
+}
+
+static inline void
+keep_costs(const struct record *r, int64_t time, bool is_edge)
+{
+	bool is_sample = !is_edge &&
+	    record_roles(r) & (ROLE_BIT(ROLE_PC) | ROLE_BIT(ROLE_FUNCTION));
+
+	scratch.len = 0;
+	for (size_t i = 0; i < r->layout->metrics.count; i++) {
+		int position = r->layout->metrics.at[i];
+		const struct attribute *a = r->layout->attributes.at[position];
+		struct cost c;
+
+		if (!is_cost(a, is_edge))
+			continue;
+		c = (struct cost){record_value(r, position), a->number};
+		put_text(&scratch, (struct text){(const char *)&c, sizeof(c)});
+		SLOT(cost_places, a->number) = 1;
+	}
+	if (is_sample || scratch.len > 0)
+		keep(r, time, EVENT_COSTS, is_sample, buffer_text(&scratch));
+	trace.has_samples |= is_sample;
+}
+
+static void
+keep_rare(const struct record *r, int64_t time)
+{
+	const uint32_t roles = record_roles(r);
+
+	keep_counters(r, time);
+	if (roles & ROLE_BIT(ROLE_POOL))
+		keep_pool_size(r, time);
+	if (roles & ROLE_BIT(ROLE_ASYNC))
+		keep_async(r, time);
+	/* A ts.sync that was set stays on the later events. */
+	if (roles & ROLE_BIT(ROLE_SYNC) && !(roles & ROLE_BIT(ROLE_EVENT)))
+		process_note_sync(process_of(r), time);
+}
+
+void
+events_add(const struct record *r)
+{
+	const uint32_t rare =
+	    ROLE_BIT(ROLE_POOL) | ROLE_BIT(ROLE_ASYNC) | ROLE_BIT(ROLE_SYNC);
+	const uint32_t roles = record_roles(r);
+	const int position = r->layout->position[ROLE_EVENT];
+	struct moment m;
+
+	if (UNLIKELY(roles & DEVICE_CLOCKS))
+		devices_add(r);
+	if (UNLIKELY(!(roles & HOST_CLOCKS)))
+		return;
+	m = clock_read(r);
+	threads_add(r, m, spool_size(&events.spool));
+	if (UNLIKELY(roles & DEVICE_CLOCKS))
+		return;
+	if (UNLIKELY(roles & rare || settings.counters.count > 0))
+		keep_rare(r, m.time);
+	keep_costs(r, m.time, roles & ROLE_BIT(ROLE_EVENT));
+	if (position != NOWHERE)
+		keep(r, m.time, EVENT_VALUE_EDGE,
+		    r->layout->attributes.at[position]->number,
+		    r->values[position]);
+	else if (r->site->event != 0)
+		keep(r, m.time, EVENT_EDGE, 0, TEXT(""));
+}
+
+static int
+declare(const struct attribute *a, struct text name)
+{
+	return emit_metric(name, label_text(a->measure.unit), METRIC_COST,
+	    text_equal(name, a->name) ? TEXT("") : a->name);
+}
+
+/* Only a trace without spans takes its time from the records' durations. */
+static void
+declare_metrics(bool has_device)
+{
+	const struct attribute *elapsed = trace.elapsed;
+	bool has_spans = ranges_nest() || has_device;
+	int elapsed_place = NOWHERE;
+
+	if (elapsed != NULL && !has_spans)
+		elapsed_place = declare(elapsed, TEXT("time"));
+	else if (has_spans || !trace.has_samples)
+		timeline_emit_metrics(true, has_device);
+	if (trace.has_samples)
+		trace.samples_place = emit_metric(
+		    TEXT("samples"), TEXT(""), METRIC_COST, TEXT(""));
+	for (uint32_t n = 1; n < cost_places.count; n++) {
+		const struct attribute *a = attribute_numbered(n);
+
+		if (a == elapsed)
+			cost_places.at[n] = elapsed_place + 1;
+		else if (cost_places.at[n] != 0)
+			cost_places.at[n] = declare(a, a->name) + 1;
+	}
+}
+
+static void
+play_costs(const struct thread *t, struct event e, struct text costs)
+{
+	static ARRAY(struct value) values;
+	struct cost c;
+
+	values.count = 0;
+	if (e.detail > 0)
+		SLOT(values, trace.samples_place) = value_of_int(1);
+	for (; costs.len > 0; costs = text_after(costs, sizeof(c))) {
+		memcpy(&c, costs.at, sizeof(c));
+		if (cost_places.at[c.attribute] > 0)
+			SLOT(values, cost_places.at[c.attribute] - 1) = c.value;
+	}
+	if (values.count > 0)
+		timeline_rec(&timeline, t->lane, site_numbered(e.site)->node,
+		    e.time, values.at, values.count);
+}
+
+static void
+play_edge(const struct thread *t, struct event e, struct text value)
+{
+	const struct site *site = site_numbered(e.site);
+	struct range_edge edge = {t, e.time, NULL, 0, value, site->region};
+
+	if (e.type == EVENT_EDGE) {
+		const struct fact *f = fact_numbered(site->event);
+
+		edge.event = f->attribute;
+		edge.name = f->value;
+	} else {
+		edge.event = attribute_numbered(e.detail);
+	}
+	if (!edge.event->gives_thread)
+		ranges_add(&edge);
+}
+
+static inline void
+play(const struct thread *t, struct text kept)
+{
+	struct text rest = text_after(kept, sizeof(struct event));
+	struct event e;
+
+	memcpy(&e, kept.at, sizeof(e));
+	if (e.type <= EVENT_VALUE_EDGE)
+		play_edge(t, e, rest);
+	else if (e.type == EVENT_COSTS)
+		play_costs(t, e, rest);
+	else
+		timeline_mark(&timeline, t->lane, e.time,
+		    e.type == EVENT_COUNTER ? 'C' : 'X', label_text(e.detail),
+		    rest);
+}
+
+static bool
+earlier(const void *a, const void *b, const void *context)
+{
+	(void)context;
+	return ((const struct timed_event *)a)->time <
+	    ((const struct timed_event *)b)->time;
+}
+
+/* Plays a thread's events or, given a sorter, only lists them there. */
+static void
+walk_thread(const struct thread *threads, size_t i, struct sorter *later)
+{
+	const struct segment *s;
+	struct text kept;
+
+	for (uint32_t n = threads[i].first_segment; n != 0; n = s->next) {
+		s = segment_numbered(n);
+		for (uint64_t position = s->from; position < s->to;) {
+			struct timed_event timed = {0, position, i};
+
+			store_next(&events, &position, &kept);
+			if (later == NULL) {
+				play(&threads[i], kept);
+				continue;
+			}
+			memcpy(&timed.time, kept.at, sizeof(timed.time));
+			*(struct timed_event *)sorter_add(later) = timed;
+		}
+	}
+}
+
+static void
+play_threads(const struct thread *threads, size_t count)
+{
+	struct sorter by_time = {
+	    sizeof(struct timed_event), memory_cap() / 8, earlier};
+	bool together = count > 1 && ranges_cross_threads();
+	const struct timed_event *timed;
+	struct text kept;
+
+	for (size_t i = 0; i < count; i++)
+		walk_thread(threads, i, together ? &by_time : NULL);
+	sorter_rewind(&by_time);
+	while ((timed = sorter_next(&by_time)) != NULL) {
+		uint64_t position = timed->position;
+
+		store_next(&events, &position, &kept);
+		play(&threads[timed->thread], kept);
+	}
+	sorter_clear(&by_time);
+}
+
+void
+events_finish(const char *file, uint32_t position, int64_t start)
+{
+	size_t count;
+	const struct thread *threads =
+	    threads_finish(spool_size(&events.spool), &count);
+
+	declare_metrics(devices_finish(file));
+	play_threads(threads, count);
+	ranges_finish(file);
+	store_clear(&events);
+	threads_clear();
+	lanes_write(file, position, clock_finish(start));
+}

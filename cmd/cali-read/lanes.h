@@ -1,0 +1,37 @@
+/* The timeline of a trace, and the process and tags of each of its lanes. */
+#ifndef LANES_H
+#define LANES_H
+
+#include "cmd/cali-read/clock.h"
+#include "common/timeline.h"
+
+extern struct timeline timeline;
+
+/* Adds a field whose value is a JSON number. */
+void put_number_field(struct buffer *, struct text key, struct value);
+
+/* Both are labels, and 0 where a record does not say. */
+struct process {
+	uint32_t rank, id;
+};
+
+void lanes_start(void);
+
+/* What a record says of its process.  The first to say speaks for the rest. */
+struct process process_of(const struct record *);
+
+/* A small number for a process, once all records have been seen. */
+uint32_t process_number(struct process);
+
+void process_note_sync(struct process, int64_t time);
+
+/* The lane with these tags within a process, numbered from 0. */
+uint32_t lane_find(struct process, struct text tags, bool on_device);
+
+/*
+ * Writes the timeline and ends the run.  A run that names no process takes its
+ * position among the runs.
+ */
+void lanes_write(const char *file, uint32_t position, struct shifts);
+
+#endif

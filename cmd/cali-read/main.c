@@ -1,0 +1,112 @@
+/*
+ * Reads Caliper's profiles and event traces.
+ *
+ * cali.c and cali-json.c parse the formats into records (record.h), and run.c
+ * passes those of a profile to costs.c and those of a trace to events.c.
+ */
+#include "cmd/cali-read/cali-json.h"
+#include "cmd/cali-read/cali.h"
+#include "cmd/cali-read/settings.h"
+#include "common/emit.h"
+#include "common/formats.h"
+
+enum {
+	OPT_CALLPATH = LONG_ONLY,
+	OPT_LINES,
+	OPT_SYNC,
+	OPT_COUNTERS,
+	OPT_PID_ATTRIBUTES,
+	OPT_TID_ATTRIBUTES,
+};
+
+static const struct tool tool = {"cali-read", "[FILE...]",
+    "Read Caliper profiles and event traces: .cali, json-split or json.",
+    (const struct tool_option[]){
+	{OPT_CALLPATH, "callpath", NULL,
+	    "use the unwound stack in place of the regions", NULL},
+	{OPT_LINES, "lines", NULL, "add the source line of each sample", NULL},
+	{OPT_SYNC, "sync", NULL, "line up traces by their last ts.sync marks",
+	    NULL},
+	{OPT_COUNTERS, "counters", "GROUP=LIST",
+	    "show these attributes of a trace as a counter", NULL},
+	{OPT_PID_ATTRIBUTES, "pid-attributes", "LIST",
+	    "attributes that name the process", NULL},
+	{OPT_TID_ATTRIBUTES, "tid-attributes", "LIST",
+	    "attributes that name the thread", NULL},
+	{0}}};
+
+struct settings settings;
+
+static void
+add_counter_group(void)
+{
+	struct counter_group group = {TEXT("counter")};
+	char *equals = strchr(optarg, '=');
+
+	if (equals != NULL && equals > optarg)
+		group.name = text_between(optarg, equals);
+	if (equals != NULL)
+		optarg = equals + 1;
+	option_list(&group.attributes);
+	PUSH(settings.counters) = group;
+}
+
+static void
+read_file(const char *path)
+{
+	struct input in;
+	const char *first;
+
+	input_open(&in, path);
+	first = in.at;
+	while (first < in.end && strchr(" \t\r\n", *first) != NULL)
+		first++;
+	if (*first == '{' || *first == '[') {
+		cali_json_read(&in);
+	} else {
+		refuse_other_format(
+		    text_between(in.at, in.end), FORMAT_CALIPER);
+		cali_read(&in);
+	}
+	input_close(&in);
+}
+
+int
+main(int argc, char *argv[])
+{
+	int ch;
+
+	while ((ch = option_next(&tool, argc, argv)) != -1) {
+		switch (ch) {
+		case OPT_CALLPATH:
+			settings.callpath = true;
+			break;
+		case OPT_LINES:
+			settings.lines = true;
+			break;
+		case OPT_SYNC:
+			settings.sync = true;
+			break;
+		case OPT_COUNTERS:
+			add_counter_group();
+			break;
+		case OPT_PID_ATTRIBUTES:
+			option_list(&settings.pid_attributes);
+			break;
+		default:
+			option_list(&settings.tid_attributes);
+		}
+	}
+	argc -= optind;
+	argv += optind;
+
+	for (int i = 0; i < input_count(argc); i++)
+		read_file(input_path(argc, argv, i));
+	for (size_t i = 0; i < settings.counters.count; i++) {
+		if (!settings.counters.at[i].is_found)
+			note(
+			    "no record of a trace has a number for the counter %s",
+			    quoted(settings.counters.at[i].name));
+	}
+	return emit_close();
+}

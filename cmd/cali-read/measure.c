@@ -1,0 +1,176 @@
+#include "cmd/cali-read/measure.h"
+#include "common/tree.h"
+
+enum { SUMMED = 1, INCLUSIVE = 2, SCALED = 4, STATISTIC = 8, RELATIVE = 16 };
+
+static const struct prefix {
+	const char *word;
+	int effect;
+} prefixes[] = {
+    {"sum", SUMMED},
+    {"inclusive", INCLUSIVE},
+    {"scale", SCALED},
+    {"iscale", SCALED | INCLUSIVE},
+    {"avg.sum", SUMMED},
+    {"min", STATISTIC},
+    {"max", STATISTIC},
+    {"avg", STATISTIC},
+    {"imin", STATISTIC},
+    {"imax", STATISTIC},
+    {"any", STATISTIC},
+    {"variance", STATISTIC | RELATIVE},
+    {"ratio", STATISTIC | RELATIVE},
+    {"iratio", STATISTIC | RELATIVE},
+    {"percent_total", STATISTIC | RELATIVE},
+    {"ipercent_total", STATISTIC | RELATIVE},
+};
+
+/* Within a quantity, the preferred stem comes first.  A NULL unit varies. */
+static const struct stem {
+	const char *name;
+	enum quantity quantity;
+	const char *unit;
+	int effect;
+} stems[] = {
+    {"time", QUANTITY_TIME, "s", 0},
+    {"time.duration.ns", QUANTITY_TIME, "ns", 0},
+    {"time.duration", QUANTITY_TIME, NULL, 0},
+    {"scount", QUANTITY_TIME, "s", 0},
+    {"cupti.host.duration", QUANTITY_TIME, "ns", 0},
+    {"rocm.host.duration", QUANTITY_TIME, "ns", 0},
+    {"report.t", QUANTITY_TIME, "s", 0},
+    {"time.inclusive.duration.ns", QUANTITY_TIME, "ns", INCLUSIVE},
+    {"time.inclusive.duration", QUANTITY_TIME, NULL, INCLUSIVE},
+    {"gpu_time", QUANTITY_GPU_TIME, "s", 0},
+    {"cupti.activity.duration", QUANTITY_GPU_TIME, "ns", 0},
+    {"rocm.activity.duration", QUANTITY_GPU_TIME, "ns", 0},
+    {"t.gpu.c", QUANTITY_GPU_TIME, "ns", 0},
+    {"t.gpu.r", QUANTITY_GPU_TIME, "ns", 0},
+    {"samples", QUANTITY_SNAPSHOTS, "", 0},
+    {"count", QUANTITY_SNAPSHOTS, "", 0},
+    {"calls", QUANTITY_CALLS, "", 0},
+    {"rc.count", QUANTITY_CALLS, "", 0},
+    {"region.count", QUANTITY_CALLS, "", 0},
+    /* Each record of an interval repeats these, or its time. */
+    {"loop.iterations", QUANTITY_OTHER, "", STATISTIC},
+    {"timeseries.duration", QUANTITY_OTHER, "s", STATISTIC},
+    {"event.duration.ns", QUANTITY_OTHER, "ns", STATISTIC},
+};
+
+static const struct stem other_stem = {"", QUANTITY_OTHER, "", 0};
+
+static const struct prefix *
+take_prefix(struct text *name)
+{
+	struct text rest = *name, word = text_cut(&rest, '#');
+
+	for (size_t i = 0; rest.len > 0 && i < LENGTH(prefixes); i++) {
+		if (text_is(word, prefixes[i].word)) {
+			*name = rest;
+			return &prefixes[i];
+		}
+	}
+	return NULL;
+}
+
+static const struct stem *
+find_stem(struct text name)
+{
+	for (size_t i = 0; i < LENGTH(stems); i++) {
+		if (text_is(name, stems[i].name))
+			return &stems[i];
+	}
+	return &other_stem;
+}
+
+static struct text
+short_unit(struct text unit)
+{
+	static const char *const units[][2] = {{"sec", "s"}, {"msec", "ms"},
+	    {"usec", "us"}, {"nsec", "ns"}, {"count", ""}, {"Byte", "B"}};
+
+	for (size_t i = 0; i < LENGTH(units); i++) {
+		if (text_is(unit, units[i][0]))
+			return text_of(units[i][1]);
+	}
+	return unit;
+}
+
+/* Caliper's own queries scale a time only to make it seconds. */
+static void
+choose_unit(
+    struct measure *m, const struct stem *stem, int effect, struct text unit)
+{
+	int power;
+
+	if (unit.len > 0)
+		unit = short_unit(unit);
+	else if (effect & RELATIVE)
+		unit = TEXT("");
+	else if (effect & SCALED)
+		unit = stem->quantity <= QUANTITY_GPU_TIME ? TEXT("s") : unit;
+	else if (stem->unit != NULL)
+		unit = text_of(stem->unit);
+	else
+		m->unit_varies = true;
+	m->unit = label(unit);
+	/* A short name stands for one kind of unit, in every run. */
+	if (m->quantity <= QUANTITY_GPU_TIME
+		? !m->unit_varies && !time_unit(unit, &power)
+		: unit.len > 0 || effect & SCALED)
+		m->quantity = QUANTITY_OTHER;
+}
+
+/* Such a value is a level, which every record repeats until it changes. */
+static bool
+is_level(struct text stem)
+{
+	return text_has(stem, "highwatermark") || text_ends(stem, "hwm") ||
+	    text_starts(stem, "umpire.") || text_starts(stem, "memstat.") ||
+	    text_starts(stem, "topdown.");
+}
+
+bool
+measure_read(struct measure *m, struct text name, struct text unit,
+    bool aggregatable, bool real)
+{
+	bool average_sum = text_starts(name, "avg.sum#");
+	const struct prefix *prefix;
+	const struct stem *stem;
+	int effect = 0;
+
+	/* It repeats count. */
+	if (text_starts(name, "scount#")) {
+		*m = (struct measure){.use = USE_NONE, .from_sampler = true};
+		return true;
+	}
+	/* Version 1 put this before the results of aggregation. */
+	if (text_starts(name, "aggregate."))
+		name = text_after(name, strlen("aggregate."));
+	while ((prefix = take_prefix(&name)) != NULL)
+		effect |= prefix->effect;
+	stem = find_stem(name);
+	*m = (struct measure){.quantity = stem->quantity,
+	    .stem = label(name),
+	    .is_known = stem != &other_stem,
+	    .is_aggregated = effect != 0,
+	    .per_event = stem->effect == INCLUSIVE,
+	    .from_sampler =
+		text_is(name, "scount") || text_is(name, "samples")};
+	if (m->is_known) {
+		m->preference = (int)(stem - stems);
+	} else if (effect == 0 && !aggregatable) {
+		if (!real)
+			return false;
+		effect = STATISTIC;
+	}
+	effect |= stem->effect | (is_level(name) ? STATISTIC : 0);
+	m->use = effect & STATISTIC ? USE_GAUGE
+	    : effect & INCLUSIVE    ? USE_INCLUSIVE
+				    : USE_SELF;
+	m->is_spare = average_sum && m->use == USE_INCLUSIVE &&
+	    m->quantity == QUANTITY_TIME;
+	m->preference += m->is_spare ? LENGTH(stems) : 0;
+	choose_unit(m, stem, effect, unit);
+	return true;
+}

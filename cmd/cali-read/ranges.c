@@ -1,0 +1,232 @@
+#include "cmd/cali-read/ranges.h"
+
+/* What is known of the attribute that an event is about. */
+struct subject {
+	bool is_ready, nests, is_shared;
+	uint32_t name;   /* a label */
+	uint64_t fields; /* of its spans, in the timeline */
+};
+
+/* Ranges are known by their places in a pool, in which 0 is none. */
+struct range {
+	const struct thread *thread; /* NULL if the place is free */
+	int64_t start;
+	uint32_t event, node;
+	uint32_t below;        /* the next of its attribute, or the next free */
+	uint32_t outer, inner; /* the open spans of its thread */
+	struct buffer name;    /* of a mark */
+};
+
+static ARRAY(struct subject) subjects; /* by event attribute */
+static ARRAY(struct range) pool;
+static uint32_t first_free;
+static ARRAY(uint32_t) innermost; /* by lane: the latest open span */
+static struct map tops; /* by owner and subject: the top range, plus 1 */
+static uint64_t without_begin, without_end;
+static struct buffer fields;
+
+static bool
+is_shared(const struct attribute *event)
+{
+	return (event->properties & SCOPE_MASK) == SCOPE_PROCESS;
+}
+
+/* The subject of a trace's last record, or of a JSON path, has no definition.
+ */
+static bool
+nests(const struct attribute *event)
+{
+	const struct attribute *a = attribute_named(label_text(event->subject));
+
+	return a != NULL ? a->role == ROLE_REGION
+			 : !(event->properties & AS_VALUE);
+}
+
+static bool
+any_event(bool (*test)(const struct attribute *))
+{
+	for (uint32_t n = 1; n <= attribute_count(); n++) {
+		const struct attribute *a = attribute_numbered(n);
+
+		if (a->role == ROLE_EVENT && !a->gives_thread && test(a))
+			return true;
+	}
+	return false;
+}
+
+bool
+ranges_cross_threads(void)
+{
+	return any_event(is_shared);
+}
+
+bool
+ranges_nest(void)
+{
+	return any_event(nests);
+}
+
+static struct text
+range_fields(const struct subject *s, const char *unmatched)
+{
+	fields.len = 0;
+	put_field(&fields, TEXT(".cat"), label_text(s->name));
+	if (unmatched != NULL)
+		put_field(&fields, TEXT("unmatched"), text_of(unmatched));
+	return buffer_text(&fields);
+}
+
+static inline const struct subject *
+subject_of(const struct attribute *event)
+{
+	struct subject *s = &SLOT(subjects, event->number);
+
+	if (UNLIKELY(!s->is_ready)) {
+		*s = (struct subject){
+		    true, nests(event), is_shared(event), event->subject};
+		s->fields = timeline_fields(&timeline, range_fields(s, NULL));
+	}
+	return s;
+}
+
+static inline uint32_t
+region_under(uint32_t parent, const struct range_edge *e)
+{
+	return tree_child(&tree, parent, NODE_REGION,
+	    e->name != 0 ? e->name : label(e->text), 0);
+}
+
+static inline uint32_t
+new_range(void)
+{
+	uint32_t number = first_free;
+
+	if (number != 0) {
+		first_free = pool.at[number].below;
+		return number;
+	}
+	EXTEND(pool, MAX(pool.count, 1) + 1);
+	return pool.count - 1;
+}
+
+/*
+ * A span goes under its thread's innermost one, not under the record's path,
+ * which may have regions that made no events or belong to other threads.
+ */
+static inline uint32_t
+begin_range(const struct range_edge *e, const struct subject *s,
+    uint32_t outside, uint32_t below)
+{
+	uint32_t number = new_range();
+	uint32_t *top = &SLOT(innermost, e->thread->lane);
+	struct range *r = &pool.at[number];
+
+	*r = (struct range){
+	    e->thread, e->time, e->event->number, 0, below, *top, 0, r->name};
+	if (s->nests) {
+		r->node =
+		    region_under(*top != 0 ? pool.at[*top].node : outside, e);
+		pool.at[*top].inner = number;
+		*top = number;
+	} else {
+		r->name.len = 0;
+		put_text(
+		    &r->name, e->name != 0 ? label_text(e->name) : e->text);
+	}
+	return number;
+}
+
+static inline void
+end_range(uint32_t number, int64_t end, const char *unmatched)
+{
+	struct range *r = &pool.at[number];
+	const struct subject *s = &subjects.at[r->event];
+	const uint32_t lane = r->thread->lane;
+
+	if (s->nests) {
+		timeline_span(&timeline, lane, r->node, r->start,
+		    end - r->start,
+		    unmatched == NULL ? s->fields
+				      : timeline_fields(&timeline,
+					    range_fields(s, unmatched)));
+		pool.at[r->outer].inner = r->inner;
+		if (r->inner != 0)
+			pool.at[r->inner].outer = r->outer;
+		else
+			innermost.at[lane] = r->outer;
+	} else {
+		range_fields(s, unmatched);
+		put_int_field(&fields, ".dur", end - r->start);
+		timeline_mark(&timeline, lane, r->start, 'X',
+		    buffer_text(&r->name), buffer_text(&fields));
+	}
+	r->thread = NULL;
+	r->below = first_free;
+	first_free = number;
+}
+
+/* It has been open since the thread's first record, and is its record's path.
+ */
+static void
+add_without_begin(struct range_edge e, const struct subject *s)
+{
+	const struct node *last = tree_node(&tree, e.region);
+	struct text name = e.name != 0 ? label_text(e.name) : e.text;
+	uint32_t outside = e.region, number;
+	int64_t end = e.time;
+
+	if (text_equal(label_text(last->name), name))
+		outside = last->parent;
+	e.time = e.thread->start;
+	number = begin_range(&e, s, outside, 0);
+	if (s->nests)
+		pool.at[number].node = region_under(outside, &e);
+	end_range(number, end, "no-begin");
+	without_begin++;
+}
+
+void
+ranges_add(const struct range_edge *e)
+{
+	const struct subject *s = subject_of(e->event);
+	uint32_t owner =
+	    s->is_shared ? e->thread->process * 2 + 1 : e->thread->lane * 2;
+	struct map_entry *stack = map_enter(&tops, map_pair(owner, s->name));
+	uint32_t top = stack->value > 0 ? stack->value - 1 : 0;
+	uint32_t outside = e->region;
+
+	if (e->event->edge != EDGE_BEGIN && top != 0) {
+		uint32_t closed = top;
+
+		top = pool.at[closed].below;
+		outside = tree_node(&tree, pool.at[closed].node)->parent;
+		end_range(closed, e->time, NULL);
+	} else if (e->event->edge == EDGE_END) {
+		add_without_begin(*e, s);
+	}
+	if (e->event->edge != EDGE_END)
+		top = begin_range(e, s, outside, top);
+	stack->value = top + 1;
+}
+
+void
+ranges_finish(const char *file)
+{
+	for (size_t n = 1; n < pool.count; n++) {
+		if (pool.at[n].thread != NULL) {
+			end_range(n, pool.at[n].thread->end, "no-end");
+			without_end++;
+		}
+		free(pool.at[n].name.at);
+	}
+	if (without_begin + without_end > 0)
+		note(
+		    "%s: %llu unmatched: %llu with no begin and %llu with no end; they reach to their thread's first or last record",
+		    file, (unsigned long long)(without_begin + without_end),
+		    (unsigned long long)without_begin,
+		    (unsigned long long)without_end);
+	subjects.count = pool.count = innermost.count = 0;
+	first_free = 0;
+	without_begin = without_end = 0;
+	map_clear(&tops);
+}

@@ -1,0 +1,33 @@
+/*
+ * Pairing the begins, sets and ends of a trace.  The ranges of nested
+ * attributes become spans, and the others marks, since they may overlap the
+ * regions.
+ */
+#ifndef RANGES_H
+#define RANGES_H
+
+#include "cmd/cali-read/threads.h"
+
+struct range_edge {
+	const struct thread *thread;
+	int64_t time;
+	const struct attribute *event; /* such as event.begin#region */
+	uint32_t name;                 /* a label, or 0 if it is only in text */
+	struct text text;
+	uint32_t
+	    region; /* the record's path: before a push, and before a pop */
+};
+
+/* Whether any range has the scope of a process, so any thread may end it. */
+bool ranges_cross_threads(void);
+
+/* Whether any range becomes a span. */
+bool ranges_nest(void);
+
+/* Takes each thread's edges in order, and all in order if ranges cross. */
+void ranges_add(const struct range_edge *);
+
+/* Ends those still open at their thread's last record, and reports them. */
+void ranges_finish(const char *file);
+
+#endif

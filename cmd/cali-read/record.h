@@ -1,0 +1,73 @@
+/*
+ * One measurement, from any of the formats: a site, and values that are stored
+ * in the record itself.  Records with the same attributes share a layout.
+ */
+#ifndef RECORD_H
+#define RECORD_H
+
+#include "cmd/cali-read/context.h"
+
+/* After a record's value comes a byte that ends a number, then this many. */
+enum { VALUE_SLACK = 32 };
+
+enum { NOWHERE = -1 };
+
+typedef ARRAY(int) position_list;
+
+struct layout {
+	struct text key; /* by which its parser knows it */
+	uint32_t number;
+	uint32_t roles;      /* a ROLE_BIT for each */
+	int position[ROLES]; /* of the preferred attribute with each role */
+	ARRAY(const struct attribute *) attributes;
+	position_list tags, metrics;
+	bool is_summary; /* it aggregates snapshots, so it is no event */
+};
+
+struct record {
+	struct site *site;
+	const struct layout *layout;
+	const struct text *values;
+};
+
+/* An attribute and its value.  The attribute is NULL if there is none. */
+struct entry {
+	const struct attribute *attribute;
+	struct text value;
+};
+
+/* NULL for a new key. */
+const struct layout *layout_find(struct text key);
+
+/* Makes an empty layout, for layout_append to fill. */
+struct layout *layout_add(struct text key);
+void layout_append(struct layout *, const struct attribute *);
+const struct layout *layout_numbered(uint32_t number);
+
+/* For when the keys of sites and layouts come to mean something else. */
+void records_forget_keys(void);
+void records_clear(void);
+
+static inline uint32_t
+record_roles(const struct record *r)
+{
+	return r->site->roles | r->layout->roles;
+}
+
+struct entry record_entry(const struct record *, enum role);
+struct entry record_named(const struct record *, struct text name);
+
+/* The value of a metric.  NaN and infinity are unknown. */
+struct value record_value(const struct record *, int position);
+
+/* The id of its tags in the output. */
+uint32_t record_tags(const struct record *);
+
+/* The same, with only those that say which thread it is from. */
+uint32_t record_thread_tags(const struct record *);
+
+/* Adds texts to a buffer, and gives them back as the values of a record. */
+void values_pack(struct buffer *, const struct text *values, size_t count);
+const struct text *values_unpack(struct text packed);
+
+#endif

@@ -1,0 +1,344 @@
+#include <ctype.h>
+
+#include "cmd/cali-read/run.h"
+#include "cmd/cali-read/table.h"
+#include "common/store.h"
+
+/* A held cell is this, its text and a NUL. */
+struct cell {
+	uint32_t column, len;
+};
+
+struct table_node {
+	uint32_t name;   /* a label */
+	uint32_t parent; /* from 1; 0 for none */
+};
+
+/* How the cells of a column enter a record. */
+struct reading_of {
+	const struct attribute *attribute;
+	bool in_chain;
+};
+
+static ARRAY(struct table_column) columns;
+static ARRAY(struct table_node) nodes;
+static struct map by_title;
+static struct store rows;
+static struct buffer row;
+
+static ARRAY(struct reading_of) readings; /* by column */
+static ARRAY(struct context) contexts;
+static struct map context_numbers; /* by column and node, from 1 */
+
+/* The titles that Caliper's own configurations give, and what they stand for.
+ */
+static const char *const titles[][2] = {
+    {"Node order", "aggregate.slot"},
+    {"Function", "source.function#cali.sampler.pc"},
+    {"Module", "module#cali.sampler.pc"},
+    {"Source", "sourceloc#cali.sampler.pc"},
+    {"Kernel", "cupti.kernel.name"},
+    {"Thread", "omp.thread.id"},
+    {"Calls", "calls"},
+    {"Visits", "calls"},
+    {"Samples", "samples"},
+    {"Time (E)", "time"},
+    {"Time (sec)", "time"},
+    {"Time (exc)", "time"},
+    {"time (inc)", "inclusive#time"},
+    {"Time (I)", "inclusive#time"},
+    {"time (gpu)", "gpu_time"},
+    {"GPU time (E)", "gpu_time"},
+    {"GPU time (I)", "inclusive#gpu_time"},
+};
+
+struct table_column *
+table_column(uint32_t index)
+{
+	if (UNLIKELY(index >= MAX_RECORD_ATTRIBUTES))
+		fail_here(
+		    "over the limit of %d columns", MAX_RECORD_ATTRIBUTES);
+	return &SLOT(columns, index);
+}
+
+uint32_t
+table_column_titled(struct text title)
+{
+	struct map_entry *known = map_enter(&by_title, label(title));
+
+	if (known->value == 0) {
+		known->value = columns.count + 1;
+		table_column(columns.count)->title = label(title);
+	}
+	return known->value - 1;
+}
+
+void
+table_describe(struct table_column d, uint32_t alias)
+{
+	uint32_t number = map_get(&by_title, d.title);
+	struct table_column *c;
+
+	if (number == 0 && (number = map_get(&by_title, alias)) == 0)
+		return;
+	c = &columns.at[number - 1];
+	c->meaning = d.title;
+	c->unit = d.unit;
+	c->is_nested = d.is_nested;
+}
+
+void
+table_add_cell(uint32_t column, const struct json_token *t)
+{
+	struct table_column *c = table_column(column);
+	struct cell cell = {column, t->text.len};
+	char *p = buffer_room(&row, sizeof(cell) + cell.len + 1);
+	struct value v;
+
+	p = mempcpy(mempcpy(p, &cell, sizeof(cell)), t->text.at, cell.len);
+	*p++ = '\0';
+	buffer_advance(&row, p);
+	c->has_numbers |= t->type == JSON_NUMBER;
+	if (t->type != JSON_NUMBER && !c->has_words)
+		c->has_words = !parse_value(t->text, &v);
+	if (!c->has_words && !c->has_fractions)
+		c->has_fractions = memchr(t->text.at, '.', cell.len) != NULL;
+}
+
+void
+table_end_row(void)
+{
+	rows.spool.limit = memory_cap() / 4;
+	store_put(&rows, buffer_text(&row), TEXT(""));
+	row.len = 0;
+}
+
+void
+table_add_node(uint32_t name, int64_t parent)
+{
+	if (parent >= (int64_t)nodes.count)
+		fail_here(
+		    "node %zu has the parent %lld, which does not come before it",
+		    nodes.count, (long long)parent);
+	PUSH(nodes) = (struct table_node){name, parent < 0 ? 0 : parent + 1};
+}
+
+static struct text
+meaning_of(const struct table_column *c)
+{
+	struct text title = label_text(c->title);
+
+	if (c->meaning != 0)
+		return label_text(c->meaning);
+	for (size_t i = 0; i < LENGTH(titles); i++) {
+		if (text_is(title, titles[i][0]))
+			return text_of(titles[i][1]);
+	}
+	return title;
+}
+
+/* JSON has no property bits, so the title must tell whether a number adds. */
+static bool
+looks_additive(struct text title)
+{
+	static const char *const signs[] = {"min", "max", "avg", "mean", "%",
+	    "/", "hwm", "ratio", "iteration", "block", "snapshot", ".id",
+	    "(inc)", "(I)"};
+
+	for (size_t i = 0; i < LENGTH(signs); i++) {
+		const char *at = strcasestr(title.at, signs[i]);
+
+		if (at != NULL &&
+		    (!isalpha((unsigned char)*signs[i]) || at == title.at ||
+			!isalpha((unsigned char)at[-1])))
+			return false;
+	}
+	return true;
+}
+
+static struct reading_of
+read_column(const struct table_column *c)
+{
+	struct description d = {label_text(c->title), meaning_of(c),
+	    label_text(c->unit), TYPE_TEXT};
+	const struct attribute *a;
+
+	if (c->is_nested || text_is(d.name, "path"))
+		d.properties = NESTED;
+	else if (!c->holds_nodes && !c->has_words)
+		d.type = c->has_fractions ? TYPE_REAL : TYPE_INTEGER;
+	if (c->has_numbers && !c->holds_nodes && looks_additive(d.name))
+		d.properties |= AGGREGATABLE;
+	a = attribute_add(d);
+	/* A word among the numbers of a metric is an error, not a tag. */
+	if (c->has_numbers && c->has_words && a->is_tag)
+		fail_here(
+		    "column %s has both numbers and text", quoted(d.name));
+	return (struct reading_of){a,
+	    c->holds_nodes || (d.type == TYPE_TEXT && a->role != ROLE_PC) ||
+		a->role == ROLE_FRAME};
+}
+
+static bool
+take_cell(struct text *rest, uint32_t *column, struct text *value)
+{
+	struct cell cell;
+
+	if (rest->len == 0)
+		return false;
+	memcpy(&cell, rest->at, sizeof(cell));
+	*column = cell.column;
+	*value = (struct text){rest->at + sizeof(cell), cell.len};
+	*rest = text_after(*rest, sizeof(cell) + cell.len + 1);
+	return true;
+}
+
+/* Columns share nodes, so a node has a context for each column. */
+static struct context
+node_chain(uint32_t column, uint32_t node)
+{
+	static ARRAY(uint32_t) missing;
+	struct context c = {0};
+	uint32_t known = 0;
+
+	while (node != 0 &&
+	    (known = map_get(&context_numbers, map_pair(column, node))) == 0) {
+		PUSH(missing) = node;
+		node = nodes.at[node - 1].parent;
+	}
+	if (known != 0)
+		c = contexts.at[known - 1];
+	while (missing.count > 0) {
+		node = missing.at[--missing.count];
+		PUSH(contexts) = c =
+		    context_extend(c, readings.at[column].attribute,
+			label_text(nodes.at[node - 1].name));
+		map_put(
+		    &context_numbers, map_pair(column, node), contexts.count);
+	}
+	return c;
+}
+
+/* The json format joins a stack with slashes, and escapes none. */
+static struct context
+text_chain(const struct attribute *a, struct text value)
+{
+	struct context c = {0};
+
+	if (a->role != ROLE_REGION && a->role != ROLE_FRAME)
+		return a->role == ROLE_FRAME_MODULE
+		    ? c
+		    : context_extend(c, a, value);
+	while (value.len > 0)
+		c = context_extend(c, a, text_cut(&value, '/'));
+	return c;
+}
+
+/* Returns false if a node was cut off. */
+static bool
+fill_site(struct site *site, struct text cells, bool cut)
+{
+	struct context c = {0};
+	struct text value;
+	uint32_t column;
+	int64_t index;
+
+	while (take_cell(&cells, &column, &value)) {
+		if (!columns.at[column].holds_nodes)
+			c = context_join(c,
+			    text_chain(readings.at[column].attribute, value));
+		else if (parse_int(value, &index) &&
+		    (uint64_t)index < nodes.count)
+			c = context_join(c, node_chain(column, index + 1));
+		else if (cut)
+			return false;
+		else
+			fail_here(
+			    "column %s refers to a node that is not there: %s",
+			    quoted(label_text(columns.at[column].title)),
+			    quoted(value));
+	}
+	site_fill(site, c);
+	return true;
+}
+
+static const struct layout *
+find_layout(const uint32_t *key, size_t count)
+{
+	struct text bytes = {(const char *)key, count * sizeof(*key)};
+	const struct layout *known = layout_find(bytes);
+	struct layout *layout;
+
+	if (known != NULL)
+		return known;
+	layout = layout_add(bytes);
+	for (size_t i = 1; i < count; i++)
+		layout_append(layout, readings.at[key[i]].attribute);
+	return layout;
+}
+
+static void
+pass_row(struct text cells, bool cut)
+{
+	static struct buffer chains;
+	static ARRAY(uint32_t) key; /* a 0, so it is never empty, and columns */
+	static ARRAY(struct text) values;
+	struct text value;
+	struct site *site;
+	uint32_t column;
+
+	chains.len = key.count = values.count = 0;
+	PUSH(key) = 0;
+	for (const char *cell = cells.at; take_cell(&cells, &column, &value);
+	     cell = cells.at) {
+		if (readings.at[column].in_chain) {
+			put_text(&chains, text_between(cell, cells.at));
+		} else {
+			PUSH(key) = column;
+			PUSH(values) = value;
+		}
+	}
+	site = site_find(buffer_text(&chains));
+	if (site->is_ready || fill_site(site, buffer_text(&chains), cut))
+		run_record(&(struct record){
+		    site, find_layout(key.at, key.count), values.at});
+}
+
+/* Returns false if what describes a column was cut off. */
+static bool
+read_columns(bool cut)
+{
+	for (size_t i = 0; i < columns.count; i++) {
+		const struct table_column *c = &columns.at[i];
+
+		if (c->title != 0 && (c->is_described || by_title.count > 0))
+			PUSH(readings) = read_column(c);
+		else if (cut)
+			return false;
+		else
+			fail_here(
+			    "column %zu lacks its title or its metadata", i);
+	}
+	return true;
+}
+
+void
+table_finish(bool cut)
+{
+	uint64_t position = 0;
+	struct text held;
+
+	if (!read_columns(cut))
+		store_clear(&rows);
+	while (store_next(&rows, &position, &held)) {
+		row.len = 0;
+		put_text(&row, held);
+		put_repeated(&row, '\0', VALUE_SLACK);
+		pass_row((struct text){row.at, held.len}, cut);
+	}
+	columns.count = nodes.count = readings.count = contexts.count = 0;
+	row.len = 0;
+	map_clear(&by_title);
+	map_clear(&context_numbers);
+	store_clear(&rows);
+}

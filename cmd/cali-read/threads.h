@@ -1,0 +1,45 @@
+/*
+ * Finding the threads of a trace, which need not have ids.  Caliper writes each
+ * thread's buffer in chunks, newest first.  A record's offset less its duration
+ * is the offset of the same thread's previous record, and this link shows where
+ * a chunk ends and which one it follows.
+ */
+#ifndef THREADS_H
+#define THREADS_H
+
+#include "cmd/cali-read/lanes.h"
+
+struct identity {
+	struct process process;
+	const struct attribute *attribute; /* that gives the id, or NULL */
+	uint32_t id;                       /* a label */
+};
+
+/* Records that are neighbours in the file and on one thread. */
+struct segment {
+	uint64_t from, to; /* where the caller keeps what they hold */
+	struct moment first, last;
+	struct identity identity;
+	bool starts_inside; /* a region is open at its first record */
+	uint32_t thread;    /* from 1 */
+	uint32_t next;      /* in its thread, from 1; 0 for none */
+};
+
+struct thread {
+	uint32_t first_segment, last_segment;
+	struct identity identity;
+	int64_t start, end;
+	uint32_t process, lane;
+};
+
+/* Takes each host record in turn.  What it holds is kept from position on. */
+void threads_add(const struct record *, struct moment, uint64_t position);
+
+/* Joins the segments, and gives the threads in order of their starts. */
+const struct thread *threads_finish(uint64_t position, size_t *count);
+
+const struct segment *segment_numbered(uint32_t number);
+
+void threads_clear(void);
+
+#endif
