@@ -8,12 +8,18 @@ const uint64_t powers_of_ten[20] = {1, 10, 100, 1000, 10000, 100000, 1000000,
 bool
 parse_int(struct text t, int64_t *number)
 {
-	char padded[DIGITS_ROOM + 8] = {0};
+	bool negative = text_starts(t, "-");
+	uint64_t size = 0;
 
-	if (t.len == 0 || t.len >= DIGITS_ROOM)
+	for (size_t i = negative; i < t.len; i++) {
+		if (!is_digit(t.at[i]) || size > INT64_MAX / 10)
+			return false;
+		size = size * 10 + (t.at[i] - '0');
+	}
+	if (t.len == negative || size > INT64_MAX)
 		return false;
-	memcpy(padded, t.at, t.len);
-	return scan_int(padded, number) == padded + t.len;
+	*number = negative ? -(int64_t)size : (int64_t)size;
+	return true;
 }
 
 static char *

@@ -147,6 +147,38 @@ word_store(void *at, uint64_t word)
 	memcpy(at, &word, sizeof(word));
 }
 
+static inline uint64_t
+half_word_load(const unsigned char *at)
+{
+	return at[0] | at[1] << 8 | at[2] << 16 | (uint64_t)at[3] << 24;
+}
+
+/*
+ * A text of under 16 bytes, with zeros behind it.  The loads overlap: a vector
+ * that is read just after its bytes were stored one by one stalls the machine.
+ */
+static inline bytes16
+bytes_load_short(struct text t)
+{
+	const unsigned char *at = (const unsigned char *)t.at;
+	uint64_t low = 0, high = 0;
+	char bytes[16];
+
+	if (t.len >= 8) {
+		low = word_load(at);
+		high = word_load(at + t.len - 8) >> 8 * (15 - t.len) >> 8;
+	} else if (t.len >= 4) {
+		low = half_word_load(at) |
+		    half_word_load(at + t.len - 4) << 8 * (t.len - 4);
+	} else {
+		for (size_t i = 0; i < t.len; i++)
+			low |= (uint64_t)at[i] << 8 * i;
+	}
+	word_store(bytes, low);
+	word_store(bytes + 8, high);
+	return bytes_load(bytes);
+}
+
 /* Returns 16 if no byte is set. */
 static inline unsigned
 bytes_first(bytes16 masks)
@@ -166,13 +198,10 @@ bytes_first(bytes16 masks)
 static inline __attribute__((always_inline)) size_t
 text_scan(struct text t, bytes16 (*pick)(bytes16))
 {
-	char padded[16] = {0};
 	size_t done;
 
 	if (t.len < 16) {
-		for (done = 0; done < t.len; done++)
-			padded[done] = t.at[done];
-		done = bytes_first(pick(bytes_load(padded)));
+		done = bytes_first(pick(bytes_load_short(t)));
 		return done < t.len ? done : t.len;
 	}
 	for (done = 0; done + 16 < t.len; done += 16) {
