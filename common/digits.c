@@ -5,6 +5,24 @@ const uint64_t powers_of_ten[20] = {1, 10, 100, 1000, 10000, 100000, 1000000,
     10000000000000, 100000000000000, 1000000000000000, 10000000000000000,
     100000000000000000, 1000000000000000000, 10000000000000000000U};
 
+const char *
+scan_long(const char *p, uint64_t *number)
+{
+	uint64_t n = *number, more;
+
+	for (;; p += 8) {
+		unsigned count = word_digits(word_load(p), &more);
+
+		if (__builtin_mul_overflow(n, powers_of_ten[count], &n) ||
+		    __builtin_add_overflow(n, more, &n))
+			return NULL;
+		if (count < 8) {
+			*number = n;
+			return p + count;
+		}
+	}
+}
+
 bool
 parse_int(struct text t, int64_t *number)
 {

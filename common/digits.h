@@ -29,30 +29,27 @@ word_digits(uint64_t word, uint64_t *number)
 	return count;
 }
 
+/* Goes on after the first eight digits, whose value is in number. */
+const char *scan_long(const char *p, uint64_t *number);
+
 /*
  * Reads the digits at p and returns their end, or NULL if there are none or
  * they overflow.  It looks up to 8 bytes past them, as an input's lines allow.
  */
-static inline const char *
+static ALWAYS_INLINE const char *
 scan_uint(const char *p, uint64_t *number)
 {
 	unsigned count = word_digits(word_load(p), number);
-	uint64_t more;
+	uint64_t high = *number;
 
 	if (count < 8)
 		return count > 0 ? p + count : NULL;
-	do {
-		p += 8;
-		count = word_digits(word_load(p), &more);
-		if (__builtin_mul_overflow(
-			*number, powers_of_ten[count], number) ||
-		    __builtin_add_overflow(*number, more, number))
-			return NULL;
-	} while (count == 8);
-	return p + count;
+	p = scan_long(p + 8, &high);
+	*number = high;
+	return p;
 }
 
-static inline const char *
+static ALWAYS_INLINE const char *
 scan_int(const char *p, int64_t *number)
 {
 	bool negative = *p == '-';

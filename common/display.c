@@ -13,16 +13,19 @@
 void
 put_fixed(struct buffer *b, double x, int places)
 {
-	uint64_t unit = powers_of_ten[places];
-	uint64_t n = (uint64_t)(fabs(x) * (double)unit + 0.5);
-	char *p = buffer_room(b, (size_t)2 * DIGITS_ROOM), *point;
+	uint64_t n = (uint64_t)(fabs(x) * (double)powers_of_ten[places] + 0.5);
+	char digits[DIGITS_ROOM], *first = digits + sizeof(digits);
+	char *p = buffer_room(b, DIGITS_ROOM);
 
 	*p = '-';
-	p = point = format_uint(p + (x < 0 && n > 0), n / unit);
-	if (places > 0) {
-		p = format_uint(point, unit + n % unit);
-		*point = '.';
+	p += x < 0 && n > 0;
+	for (int place = 0; n > 0 || place <= places; place++, n /= 10) {
+		if (place == places && place > 0)
+			*--first = '.';
+		*--first = (char)('0' + n % 10);
 	}
+	while (first < digits + sizeof(digits))
+		*p++ = *first++;
 	buffer_advance(b, p);
 }
 

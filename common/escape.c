@@ -74,7 +74,7 @@ put_json_character(struct buffer *b, struct text t)
 	return len;
 }
 
-static inline __attribute__((always_inline)) void
+static ALWAYS_INLINE void
 put_picking(struct buffer *b, struct text t, bytes16 (*pick)(bytes16),
     put_character *put)
 {

@@ -18,7 +18,7 @@ key_bytes(bytes16 b)
 	return line_bytes(b) | (b == '=');
 }
 
-static inline __attribute__((always_inline)) void
+static ALWAYS_INLINE void
 put_escaping(struct buffer *b, struct text t, bytes16 (*pick)(bytes16))
 {
 	for (;;) {

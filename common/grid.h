@@ -40,6 +40,13 @@ grid_get(const struct grid *g, size_t row, int metric)
 	return g->at[metric].at[row];
 }
 
+static ALWAYS_INLINE void
+grid_prefetch(const struct grid *g, size_t row, int metric)
+{
+	if ((size_t)metric < g->count && row < g->at[metric].count)
+		__builtin_prefetch(&g->at[metric].at[row]);
+}
+
 /* Merges the first count of the stream's measures into a row. */
 static inline void
 grid_add_measures(

@@ -1,9 +1,13 @@
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <bsd/libutil.h>
 
 #include "common/fail.h"
 #include "common/memory.h"
 
-enum { DEFAULT_CAP = 96 << 20, LEAST_CAP = 1024 };
+enum { DEFAULT_CAP = 96 << 20, LEAST_CAP = 1024, HUGE_BYTES = 4 << 20 };
 
 static void *
 checked(void *memory)
@@ -22,7 +26,17 @@ allocate(size_t count, size_t size)
 void *
 reallocate(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count > 0 ? count : 1, size));
+	char *memory = checked(reallocarray(old, count > 0 ? count : 1, size));
+
+	/* Faults and misses on small pages are much of the cost of a large
+	 * array. */
+	if (count * size >= HUGE_BYTES) {
+		size_t before = (uintptr_t)memory % getpagesize();
+
+		madvise(memory - before, before + malloc_usable_size(memory),
+		    MADV_HUGEPAGE);
+	}
+	return memory;
 }
 
 void *

@@ -42,12 +42,16 @@ void *allocate_table(size_t count, size_t size);
 
 void *array_widen(void *at, size_t *room, size_t needed, size_t size);
 
-static inline void *
+static ALWAYS_INLINE void *
 array_extend(void *at, size_t *count, size_t *room, size_t needed, size_t size)
 {
 	if (UNLIKELY(needed > *room))
 		at = array_widen(at, room, needed, size);
-	memset((char *)at + *count * size, 0, (needed - *count) * size);
+	/* One more is the usual case, and a fixed size needs no call. */
+	if (needed == *count + 1)
+		memset((char *)at + *count * size, 0, size);
+	else
+		memset((char *)at + *count * size, 0, (needed - *count) * size);
 	*count = needed;
 	return at;
 }

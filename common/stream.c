@@ -56,7 +56,7 @@ stream_close(struct stream *s)
  * next tab, or at the end of the line.
  */
 
-static inline bool
+static ALWAYS_INLINE bool
 ends_column(const char *p, const struct record *r)
 {
 	return *p == '\t' || p == text_end(r->line);
@@ -75,14 +75,14 @@ take_text(const char **p, const struct record *r, const char *what)
 	return column;
 }
 
-static _Noreturn void
+static _Noreturn __attribute__((noinline)) void
 refuse_column(const char *p, const struct record *r, const char *what)
 {
 	fail_here("%s is not a 64-bit integer: %s", what,
 	    quoted(take_text(&p, r, what)));
 }
 
-static inline uint64_t
+static ALWAYS_INLINE uint64_t
 take_id(const char **p, const struct record *r, const char *what)
 {
 	uint64_t id;
@@ -94,7 +94,7 @@ take_id(const char **p, const struct record *r, const char *what)
 	return id;
 }
 
-static inline int64_t
+static ALWAYS_INLINE int64_t
 take_int(const char **p, const struct record *r, const char *what)
 {
 	int64_t n;
@@ -106,7 +106,7 @@ take_int(const char **p, const struct record *r, const char *what)
 	return n;
 }
 
-static inline int64_t
+static ALWAYS_INLINE int64_t
 take_time(const char **p, const struct record *r)
 {
 	if (**p == '\t' && !ends_column(*p + 1, r))
@@ -115,7 +115,7 @@ take_time(const char **p, const struct record *r)
 	return NO_TIME;
 }
 
-static inline uint32_t
+static ALWAYS_INLINE uint32_t
 look_up(const struct idmap *defined, uint64_t id, const char *what)
 {
 	uint32_t number = idmap_get(defined, id);
@@ -137,14 +137,14 @@ take_new_id(const char **p, const struct record *r, uint64_t *last)
 	return *last = id;
 }
 
-static inline void
+static ALWAYS_INLINE void
 take_tags(struct stream *s, const char **p, struct record *r)
 {
 	r->tags_id = take_id(p, r, "tags id");
 	r->tags = look_up(&s->tags, r->tags_id, "tags id");
 }
 
-static inline void
+static ALWAYS_INLINE void
 take_place(struct stream *s, const char **p, struct record *r)
 {
 	r->node = look_up(&s->nodes, take_id(p, r, "node id"), "node");
@@ -161,7 +161,7 @@ rest_of(const char *p, const struct record *r)
 	return text_between(p, text_end(r->line));
 }
 
-static inline void
+static ALWAYS_INLINE void
 read_rec(struct stream *s, const char *p, struct record *r)
 {
 	r->kind = RECORD_REC;
@@ -472,13 +472,12 @@ measure_span(struct stream *s, const struct record *r)
 }
 
 static const char *
-take_odd_value(const char *p, const struct record *r, struct value *v)
+take_odd_value(const char *p, const struct record *r)
 {
 	struct text word = take_text(&p, r, "value");
 
 	if (!text_is(word, "-"))
 		fail_here("value is not a finite number: %s", quoted(word));
-	*v = UNKNOWN_VALUE;
 	return p;
 }
 
@@ -486,26 +485,30 @@ size_t
 stream_measure(struct stream *s, const struct record *r)
 {
 	const char *p = r->fields.at, *end = text_end(r->fields);
+	const struct column *columns = s->columns.at;
 	struct measure *m = s->measures.at;
 
 	if (r->kind == RECORD_SPAN)
 		return measure_span(s, r);
 	for (size_t i = 0; p != end; i++) {
 		const char *next;
+		struct value v;
 
 		if (p[1] == '\t' || p + 1 == end) {
 			p++;
 			continue;
 		}
 		if (UNLIKELY(i >= s->columns.count ||
-			s->columns.at[i].metric == NO_METRIC))
+			columns[i].metric == NO_METRIC))
 			fail_here(
 			    "metric %zu has a value but is not defined", i + 1);
-		next = scan_value(p + 1, &m->value);
-		if (UNLIKELY(next == NULL || (*next != '\t' && next != end)))
-			next = take_odd_value(p, r, &m->value);
-		m->value.exponent += s->columns.at[i].shift;
-		m++->metric = s->columns.at[i].metric;
+		next = scan_value(p + 1, &v);
+		if (UNLIKELY(next == NULL || (*next != '\t' && next != end))) {
+			next = take_odd_value(p, r);
+			v = UNKNOWN_VALUE;
+		}
+		*m++ = (struct measure){
+		    columns[i].metric, value_shifted(v, columns[i].shift)};
 		p = next;
 	}
 	return m - s->measures.at;

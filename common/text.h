@@ -15,6 +15,7 @@
 #endif
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 struct text {
@@ -195,7 +196,7 @@ bytes_first(bytes16 masks)
 }
 
 /* Counts the bytes before the first that pick selects.  It reads only t. */
-static inline __attribute__((always_inline)) size_t
+static ALWAYS_INLINE size_t
 text_scan(struct text t, bytes16 (*pick)(bytes16))
 {
 	size_t done;

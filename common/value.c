@@ -206,6 +206,7 @@ scan_value_slowly(const char *p, struct value *v)
 	int whole, places = 0, left = 0;
 	int64_t digits = 0, power = 0;
 
+	*v = NO_VALUE;
 	p = take_digits(p + (negative || *p == '+'), &digits, &whole, &left);
 	v->exponent = left;
 	if (*p == '.')
@@ -247,16 +248,16 @@ trim_zeros(char *end)
 }
 
 char *
-format_value(char *to, struct value v)
+format_value_slowly(char *to, struct value v)
 {
 	int count = count_digits(v.digits), whole = count + v.exponent;
 	char *end;
 
 	*to = '-';
-	if (v.state != VALUE_KNOWN)
-		return to + (v.state == VALUE_UNKNOWN);
-	if (v.exponent == 0 || v.digits == 0)
-		return format_int(to, v.digits);
+	if (v.state == VALUE_UNKNOWN)
+		return to + 1;
+	if (v.digits == 0)
+		return format_int(to, 0);
 	to += v.digits < 0;
 	if (v.exponent > 0 && whole <= 19) {
 		end = format_uint(to, size_of(v.digits));

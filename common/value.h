@@ -68,16 +68,16 @@ value_add(struct value *sum, struct value v)
 	uint32_t gap = v.exponent - sum->exponent;
 	int64_t digits;
 
-	if (sum->state == VALUE_ABSENT)
-		*sum = v;
-	else if (sum->state == VALUE_KNOWN && v.state == VALUE_KNOWN &&
-	    gap <= 18 && sum->exponent <= 0 &&
+	if (sum->state == VALUE_KNOWN && v.state == VALUE_KNOWN && gap <= 18 &&
+	    sum->exponent <= 0 &&
 	    !__builtin_mul_overflow(
 		v.digits, (int64_t)powers_of_ten[gap], &digits) &&
 	    !__builtin_add_overflow(sum->digits, digits, &digits) &&
 	    digits != INT64_MIN)
 		sum->digits = digits;
-	else
+	else if (sum->state == VALUE_ABSENT)
+		*sum = v;
+	else if (v.state != VALUE_ABSENT)
 		value_add_slowly(sum, v);
 }
 
@@ -93,33 +93,52 @@ const char *scan_value_slowly(const char *, struct value *);
  * Reads a number such as -1.5e-06 and returns its end, or NULL if there is
  * none that a double could hold.  Like scan_uint, it looks 8 bytes further.
  */
-static inline const char *
+static ALWAYS_INLINE const char *
 scan_value(const char *start, struct value *v)
 {
-	uint64_t digits, fraction;
-	unsigned count = word_digits(word_load(start), &digits), places = 0;
-	const char *p = start + count;
+	uint64_t digits = (unsigned char)(*start - '0'), fraction;
+	unsigned count = digits <= 9, places = 0;
+	const char *p;
+	struct value slow;
 
+	/* Most counts, and most times before their point, are one digit. */
+	if (count == 1 && is_digit(start[1]))
+		count = word_digits(word_load(start), &digits);
+	p = start + count;
 	if (*p == '.') {
 		const char *end = scan_uint(p + 1, &fraction);
 
-		if (end == NULL || end - p + count > 19)
-			return scan_value_slowly(start, v);
-		places = end - p - 1;
-		digits = digits * powers_of_ten[places] + fraction;
-		p = end;
+		if (end != NULL && end - p + count <= 19) {
+			places = end - p - 1;
+			digits = digits * powers_of_ten[places] + fraction;
+			p = end;
+		} else {
+			count = 0;
+		}
 	}
-	if (count == 0 || is_digit(*p) || (*p | 0x20) == 'e')
-		return scan_value_slowly(start, v);
-	*v = (struct value){(int64_t)digits, -(int32_t)places, VALUE_KNOWN};
+	if (count > 0 && !is_digit(*p) && (*p | 0x20) != 'e') {
+		*v = (struct value){
+		    (int64_t)digits, -(int32_t)places, VALUE_KNOWN};
+		return p;
+	}
+	p = scan_value_slowly(start, &slow);
+	*v = slow;
 	return p;
 }
 
 /* Whether all of any text is a number.  It reads nothing beyond it. */
 bool parse_value(struct text, struct value *);
 
+char *format_value_slowly(char *to, struct value);
+
 /* Writes every digit; nothing if absent, and "-" if unknown. */
-char *format_value(char *to, struct value);
+static inline char *
+format_value(char *to, struct value v)
+{
+	if (v.state == VALUE_KNOWN && v.exponent == 0)
+		return format_int(to, v.digits);
+	return v.state != VALUE_ABSENT ? format_value_slowly(to, v) : to;
+}
 
 static inline void
 put_value(struct buffer *b, struct value v)

@@ -99,7 +99,7 @@ route(struct filter *f, uint32_t node, struct route parent)
 		to.state = CLOSED;
 		return to;
 	}
-	origin = is_frame(n) ? frame_origins(n, hidden) : parent.state;
+	origin = is_frame(n) ? frame_origin(n, hidden) : parent.state;
 	if (!dropped && !is_dropped_kind(n, node) &&
 	    (origin == 0 || origin != parent.state)) {
 		to = filter_keep(f, node, parent.node);

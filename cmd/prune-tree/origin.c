@@ -120,11 +120,9 @@ in_cuda_toolkit(struct text file)
 		    is_digit(versioned[6])));
 }
 
-unsigned
-frame_origins(const struct node *n, unsigned wanted)
+static unsigned
+judge(const struct node *n, unsigned wanted)
 {
-	if (n->kind == NODE_KERNEL)
-		return 0;
 	if ((wanted & ORIGIN_MPI) && is_mpi_call(n))
 		return ORIGIN_MPI;
 	if ((wanted & ORIGIN_OPENMP) && is_openmp(n))
@@ -134,6 +132,21 @@ frame_origins(const struct node *n, unsigned wanted)
 		in_library(n, cuda_libraries)))
 		return ORIGIN_CUDA;
 	return 0;
+}
+
+unsigned
+frame_origin(const struct node *n, unsigned wanted)
+{
+	static struct map answers; /* plus 1 */
+	struct map_entry *answer;
+
+	if (wanted == 0 || n->kind == NODE_KERNEL)
+		return 0;
+	answer = map_enter(&answers,
+	    map_pair(n->name << 1 | (n->kind == NODE_INSTRUCTION), n->fields));
+	if (answer->value == 0)
+		answer->value = judge(n, wanted) + 1;
+	return answer->value - 1;
 }
 
 bool

@@ -7,8 +7,8 @@
 /* In the order of the choices of --hide-internals. */
 enum { ORIGIN_MPI = 1, ORIGIN_OPENMP = 2, ORIGIN_CUDA = 4 };
 
-/* Which of the wanted origins a frame has.  For MPI, whether it is a call. */
-unsigned frame_origins(const struct node *, unsigned wanted);
+/* Which of the wanted origins a frame has, or 0.  For MPI, it is a call. */
+unsigned frame_origin(const struct node *, unsigned wanted);
 
 /* These are for loops and lines. */
 bool has_no_source(const struct node *);

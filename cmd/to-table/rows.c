@@ -9,7 +9,15 @@ struct visit {
 	uint32_t slice, cell;
 };
 
+/* One node's part in the sums, the same for every metric. */
+struct step {
+	uint32_t own, slice, cell;
+	unsigned depth : 31;
+	unsigned outermost : 1;
+};
+
 static ARRAY(struct visit) visits; /* by node */
+static ARRAY(struct step) steps;
 
 /* Numbers each distinct series of values, a value at a time, from 1. */
 static uint32_t
@@ -135,62 +143,66 @@ link_nodes(
 }
 
 /*
- * Passes a node's inclusive costs up to its parent, and to its row unless an
- * ancestor has that row too: recursion counts once.
+ * Lists the linked nodes, children first.  Only the outermost of the nodes that
+ * share a row gives it an inclusive cost, so that recursion counts once.
  */
 static void
-leave(struct table *t, const struct tally *nodes, uint32_t node,
-    struct value *below)
+walk_nodes(struct table *t)
 {
-	const struct visit *v = &visits.at[node];
-	struct slice *slice = &t->slices.at[v->slice];
-	bool outermost = --slice->open.at[v->cell] == 0;
-	struct value *above = below - nodes->values.count;
-
-	for (int m = 0; m < (int)nodes->values.count; m++) {
-		struct value sum = below[m];
-
-		if (t->in->metrics.at[m].kind != METRIC_COST)
-			continue;
-		if (v->own != 0)
-			value_add(
-			    &sum, grid_get(&nodes->values, v->own - 1, m));
-		if (sum.state == VALUE_ABSENT)
-			continue;
-		if (outermost)
-			value_add(
-			    grid_cell(&slice->inclusive, v->cell, m), sum);
-		value_add(&above[m], sum);
-		below[m] = NO_VALUE;
-	}
-}
-
-static void
-add_inclusive(struct table *t, const struct tally *nodes)
-{
-	ARRAY(struct value) sums = {0}; /* of children, by depth and metric */
-	size_t width = nodes->values.count, depth = 1;
 	uint32_t node = visits.at[0].first_child;
 
 	while (node != 0) {
 		const struct visit *v = &visits.at[node];
 
 		SLOT(t->slices.at[v->slice].open, v->cell)++;
-		EXTEND(sums, (depth + 1) * width);
 		if (v->first_child != 0) {
 			node = v->first_child;
-			depth++;
 			continue;
 		}
 		for (; node != 0;
-		     node = tree_node(&t->in->tree, node)->parent, depth--) {
-			leave(t, nodes, node, &sums.at[depth * width]);
-			if (visits.at[node].next_sibling != 0)
+		     node = tree_node(&t->in->tree, node)->parent) {
+			v = &visits.at[node];
+			PUSH(steps) = (struct step){v->own, v->slice, v->cell,
+			    tree_node(&t->in->tree, node)->depth,
+			    --t->slices.at[v->slice].open.at[v->cell] == 0};
+			if (v->next_sibling != 0)
 				break;
 		}
-		node = visits.at[node].next_sibling;
+		node = node != 0 ? v->next_sibling : 0;
 	}
-	free(sums.at);
+}
+
+static void
+add_metric(struct table *t, const struct grid *values, int metric)
+{
+	static ARRAY(struct value)
+	    below; /* by depth: the children's sum so far */
+	const struct metric *m = &t->in->metrics.at[metric];
+	bool inclusive = t->has_inclusive && m->kind == METRIC_COST;
+
+	for (size_t i = 0; i < steps.count; i++) {
+		const struct step *step = &steps.at[i];
+		struct slice *slice = &t->slices.at[step->slice];
+		struct value v = step->own != 0
+		    ? grid_get(values, step->own - 1, metric)
+		    : NO_VALUE;
+
+		if (v.state != VALUE_ABSENT &&
+		    (!inclusive || t->layout == LAYOUT_PLAIN))
+			metric_merge(m,
+			    grid_cell(&slice->self.values, step->cell, metric),
+			    v);
+		if (!inclusive)
+			continue;
+		value_add(&v, SLOT(below, step->depth));
+		below.at[step->depth] = NO_VALUE;
+		if (step->depth > 1)
+			value_add(&below.at[step->depth - 1], v);
+		if (step->outermost && v.state != VALUE_ABSENT)
+			value_add(
+			    grid_cell(&slice->inclusive, step->cell, metric),
+			    v);
+	}
 }
 
 void
@@ -202,18 +214,21 @@ rows_add(struct table *t, struct tally *nodes, struct text tags)
 	    place);
 
 	EXTEND(visits, t->in->tree.nodes.count);
+	steps.count = 0;
 	if (t->has_inclusive) {
 		link_nodes(t, nodes, place, slice);
-		add_inclusive(t, nodes);
+		walk_nodes(t);
 	}
-	for (size_t row = 0; row < nodes->keys.count; row++) {
-		uint32_t node = nodes->keys.at[row];
-		const struct visit *v = t->has_inclusive
-		    ? &visits.at[node]
-		    : locate(t, node, place, slice);
+	for (size_t row = 0; !t->has_inclusive && row < nodes->keys.count;
+	     row++) {
+		const struct visit *v =
+		    locate(t, nodes->keys.at[row], place, slice);
 
-		grid_add_row(&t->slices.at[v->slice].self.values, v->cell,
-		    &nodes->values, row, &t->in->metrics);
+		PUSH(steps) = (struct step){row + 1, v->slice, v->cell};
+	}
+	for (int metric = 0; metric < (int)nodes->values.count; metric++) {
+		if (grid_has_column(&nodes->values, metric))
+			add_metric(t, &nodes->values, metric);
 	}
 	tally_clear(nodes);
 }

@@ -2,7 +2,7 @@
 #include "cmd/to-table/table.h"
 #include "common/escape.h"
 
-enum { LEAST_NAME_COLUMNS = 24 };
+enum { LEAST_NAME_COLUMNS = 24, AHEAD = 4 };
 
 static struct text
 row_text(const struct table *t, size_t key, size_t row)
@@ -10,6 +10,20 @@ row_text(const struct table *t, size_t key, size_t row)
 	const struct key *k = &t->keys.at[key];
 
 	return key_text(t, k, k->by_row.at[row]);
+}
+
+/* Sorted rows lie scattered, and waiting for each would take half the time. */
+static ALWAYS_INLINE void
+fetch_ahead(const struct table *t, size_t n)
+{
+	size_t row =
+	    t->order.at[n + AHEAD < t->order.count ? n + AHEAD : n].index;
+
+	for (size_t i = 0; i < t->row_keys; i++)
+		__builtin_prefetch(&t->keys.at[i].by_row.at[row]);
+	for (size_t i = 0; i < t->columns.count; i++)
+		grid_prefetch(
+		    t->columns.at[i].grid, row, t->columns.at[i].index);
 }
 
 static void
@@ -65,6 +79,7 @@ write_data(const struct table *t)
 	for (size_t n = 0; n < t->order.count; n++) {
 		size_t row = t->order.at[n].index;
 
+		fetch_ahead(t, n);
 		if (json)
 			put_string(&out, n == 0 ? "[\n{" : ",\n{");
 		for (size_t i = 0; i < width; i++) {
@@ -148,12 +163,15 @@ write_text(struct table *t)
 	size_t used, columns = display_columns();
 	struct key_column *keys;
 
-	for (size_t n = 0; n < t->order.count; n++)
+	for (size_t n = 0; n < t->order.count; n++) {
+		fetch_ahead(t, n);
 		report_fit(&t->columns, t->order.at[n].index);
+	}
 	used = report_put_titles(&t->columns);
 	keys = lay_out_keys(t, columns > used ? columns - used : 0);
 	put_keys(t, keys, NULL);
 	for (size_t n = 0; n < t->order.count; n++) {
+		fetch_ahead(t, n);
 		set_colour(report_put_row(&t->columns, t->order.at[n].index));
 		put_keys(t, keys, &t->order.at[n]);
 	}
