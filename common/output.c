@@ -82,28 +82,32 @@ target_directory(void)
 }
 
 /*
- * Follows links into target, to a file that need not exist.  Returns false at
- * one under /proc, as for /dev/stdout: that is an open file, not a name.
+ * Follows links into target, to a file that need not exist.  If they lead to a
+ * descriptor of this process, as /dev/stdout does, returns that; else -1.
  */
-static bool
+static int
 find_target(const char *path)
 {
-	char link[PATH_MAX], directory[PATH_MAX];
+	char link[PATH_MAX], directory[PATH_MAX], own[32];
 	int len = snprintf(target, sizeof(target), "%s", path);
+	int64_t number;
 
+	snprintf(own, sizeof(own), "/proc/%d/fd", (int)getpid());
 	for (int i = 0; i < MOST_LINKS && len < PATH_MAX; i++) {
+		const char *last = strrchr(target, '/');
 		ssize_t link_len = readlink(target, link, sizeof(link));
 
-		if (link_len < 0)
-			return true;
-		if (realpath(target_directory(), directory) == NULL ||
-		    text_starts(text_of(directory), "/proc/"))
-			return false;
+		if (link_len < 0 || !realpath(target_directory(), directory))
+			return -1;
+		if (strcmp(directory, own) == 0 &&
+		    parse_int(text_of(last ? last + 1 : target), &number))
+			return (int)number;
 		len = snprintf(target, sizeof(target), "%s%s%.*s",
 		    link[0] == '/' ? "" : directory, link[0] == '/' ? "" : "/",
 		    (int)link_len, link);
 	}
-	return false;
+	errno = len < PATH_MAX ? ELOOP : ENAMETOOLONG;
+	fail_errno("%s: cannot write", path);
 }
 
 /* A file without a name survives no kill, but NFS and Lustre have none. */
@@ -128,9 +132,10 @@ open_file(const char *path)
 	bool exists = stat(path, &old) == 0;
 
 	name = path;
-	if ((exists && !S_ISREG(old.st_mode)) || !find_target(path)) {
+	if ((fd = find_target(path)) >= 0 ||
+	    (exists && !S_ISREG(old.st_mode))) {
 		target[0] = '\0';
-		fd = open(path, O_WRONLY | O_APPEND);
+		fd = fd >= 0 ? dup(fd) : open(path, O_WRONLY);
 	} else if (exists && access(path, W_OK) != 0) {
 		fd = -1;
 	} else {

@@ -1,5 +1,7 @@
 #include "common/stream.h"
+#include "common/define.h"
 #include "common/formats.h"
+#include "common/take.h"
 
 struct stream *
 stream_open(int argc, char *argv[])
@@ -51,92 +53,6 @@ stream_close(struct stream *s)
 	free(s);
 }
 
-/*
- * The take functions read the column after the tab at *p and leave *p at the
- * next tab, or at the end of the line.
- */
-
-static ALWAYS_INLINE bool
-ends_column(const char *p, const struct record *r)
-{
-	return *p == '\t' || p == text_end(r->line);
-}
-
-static struct text
-take_text(const char **p, const struct record *r, const char *what)
-{
-	struct text rest, column;
-
-	if (**p != '\t')
-		fail_here("line has no %s", what);
-	rest = text_between(*p + 1, text_end(r->line));
-	column = text_cut(&rest, '\t');
-	*p = text_end(column);
-	return column;
-}
-
-static _Noreturn __attribute__((noinline)) void
-refuse_column(const char *p, const struct record *r, const char *what)
-{
-	fail_here("%s is not a 64-bit integer: %s", what,
-	    quoted(take_text(&p, r, what)));
-}
-
-static ALWAYS_INLINE uint64_t
-take_id(const char **p, const struct record *r, const char *what)
-{
-	uint64_t id;
-	const char *end = scan_uint(*p + 1, &id);
-
-	if (UNLIKELY(**p != '\t' || end == NULL || !ends_column(end, r)))
-		refuse_column(*p, r, what);
-	*p = end;
-	return id;
-}
-
-static ALWAYS_INLINE int64_t
-take_int(const char **p, const struct record *r, const char *what)
-{
-	int64_t n;
-	const char *end = scan_int(*p + 1, &n);
-
-	if (UNLIKELY(**p != '\t' || end == NULL || !ends_column(end, r)))
-		refuse_column(*p, r, what);
-	*p = end;
-	return n;
-}
-
-static ALWAYS_INLINE int64_t
-take_time(const char **p, const struct record *r)
-{
-	if (**p == '\t' && !ends_column(*p + 1, r))
-		return take_int(p, r, "time");
-	*p += **p == '\t';
-	return NO_TIME;
-}
-
-static ALWAYS_INLINE uint32_t
-look_up(const struct idmap *defined, uint64_t id, const char *what)
-{
-	uint32_t number = idmap_get(defined, id);
-
-	if (UNLIKELY(number == 0))
-		fail_here(
-		    "%s %llu is not defined", what, (unsigned long long)id);
-	return number - 1;
-}
-
-static uint64_t
-take_new_id(const char **p, const struct record *r, uint64_t *last)
-{
-	uint64_t id = take_id(p, r, "id");
-
-	if (id <= *last)
-		fail_here("ids must ascend from 1, but %llu follows %llu",
-		    (unsigned long long)id, (unsigned long long)*last);
-	return *last = id;
-}
-
 static ALWAYS_INLINE void
 take_tags(struct stream *s, const char **p, struct record *r)
 {
@@ -153,12 +69,6 @@ take_place(struct stream *s, const char **p, struct record *r)
 	if (UNLIKELY(r->node == 0) && s->name_root)
 		r->node = tree_child(
 		    &s->tree, 0, NODE_REGION, tree_node(&s->tree, 0)->name, 0);
-}
-
-static struct text
-rest_of(const char *p, const struct record *r)
-{
-	return text_between(p, text_end(r->line));
 }
 
 static ALWAYS_INLINE void
@@ -205,118 +115,6 @@ read_mark(struct stream *s, const char *p, struct record *r)
 	r->fields = rest_of(p, r);
 }
 
-static void
-read_node(struct stream *s, const char *p, struct record *r)
-{
-	uint64_t id = take_new_id(&p, r, &s->last_node_id);
-	uint32_t parent =
-	    look_up(&s->nodes, take_id(&p, r, "parent"), "parent");
-	struct text word = take_text(&p, r, "kind");
-	enum node_kind kind = node_kind_named(word);
-	uint32_t name, fields;
-	size_t known;
-
-	if (kind == NODE_KINDS)
-		fail_here("unknown kind of node: %s", quoted(word));
-	name = label(unescaped(take_text(&p, r, "name"), &s->scratch[0]));
-	r->fields = rest_of(p, r);
-	known = names_limit(&labels);
-	if ((fields = label(r->fields)) >= known)
-		fields_check(r->fields);
-	r->node = tree_child(&s->tree, parent, kind, name, fields);
-	idmap_put(&s->nodes, id, r->node + 1);
-}
-
-static void
-read_tags(struct stream *s, const char *p, struct record *r)
-{
-	struct field device;
-
-	r->tags_id = take_new_id(&p, r, &s->last_tags_id);
-	r->fields = rest_of(p, r);
-	fields_check(r->fields);
-	r->tags = names_add(&s->tag_sets, r->fields);
-	SLOT(s->on_device, r->tags) =
-	    field_find(r->fields, TEXT("device"), &device);
-	idmap_put(&s->tags, r->tags_id, r->tags + 1);
-}
-
-static enum metric_kind
-metric_kind_named(struct text word)
-{
-	for (enum metric_kind kind = METRIC_COST; kind < METRIC_KINDS; kind++) {
-		if (text_is(word, metric_kind_names[kind]))
-			return kind;
-	}
-	fail_here("unknown kind of metric: %s", quoted(word));
-}
-
-static void
-add_column(struct stream *s, int index, struct column column)
-{
-	const struct metric *m = &s->metrics.at[column.metric];
-	bool takes_spans = m->kind == METRIC_COST && m->is_time;
-
-	for (size_t i = 0; i < s->columns.count; i++) {
-		if (s->columns.at[i].metric == column.metric)
-			fail_here(
-			    "metric %s is declared twice", quoted(m->name));
-	}
-	while (s->columns.count < (size_t)index)
-		PUSH(s->columns) = (struct column){NO_METRIC, 0};
-	PUSH(s->columns) = column;
-	EXTEND(s->measures, s->columns.count);
-	if (takes_spans && text_is(m->name, "time"))
-		s->time_column = index;
-	else if (takes_spans && text_is(m->name, "gpu_time"))
-		s->gpu_time_column = index;
-	else if (m->kind == METRIC_CALLS && text_is(m->name, "calls"))
-		s->calls_column = index;
-}
-
-static void
-read_metric(struct stream *s, const char *p, struct record *r)
-{
-	uint64_t last = s->columns.count, id = take_new_id(&p, r, &last);
-	struct metric m = {0};
-	int shift;
-
-	if (id > MAX_METRICS)
-		fail_here("metric id is over the limit of %d", MAX_METRICS);
-	m.name = unescaped(take_text(&p, r, "name"), &s->scratch[0]);
-	m.unit = unescaped(take_text(&p, r, "unit"), &s->scratch[1]);
-	m.kind = metric_kind_named(take_text(&p, r, "kind"));
-	if (*p == '\t')
-		m.alias = unescaped(take_text(&p, r, "alias"), &s->scratch[2]);
-	r->metric = metrics_declare(&s->metrics, m, &shift);
-	add_column(s, (int)id - 1, (struct column){r->metric, shift});
-}
-
-static void
-read_attr(struct stream *s, const char *p, struct record *r)
-{
-	r->fields = rest_of(p, r);
-	fields_check(r->fields);
-	put_text(&s->attrs, r->fields);
-}
-
-static void
-read_run(struct stream *s, const char *p, struct record *r)
-{
-	r->name = TEXT("");
-	if (*p == '\t')
-		r->name = unescaped(take_text(&p, r, "label"), &s->scratch[0]);
-	s->label.len = s->attrs.len = s->columns.count = 0;
-	put_text(&s->label, r->name);
-	s->time_column = s->gpu_time_column = s->calls_column = -1;
-	s->last_node_id = s->last_tags_id = 0;
-	idmap_clear(&s->nodes);
-	idmap_clear(&s->tags);
-	idmap_put(&s->nodes, 0, 1);
-	idmap_put(&s->tags, 0, 1);
-	s->state = INSIDE_RUN;
-}
-
 static bool
 end_run(struct stream *s, struct record *r)
 {
@@ -354,11 +152,11 @@ read_line(struct stream *s, struct record *r)
 		void (*read)(struct stream *, const char *, struct record *);
 	} kinds[] = {
 	    {{"span", 4}, RECORD_SPAN, read_span},
-	    {{"node", 4}, RECORD_NODE, read_node},
+	    {{"node", 4}, RECORD_NODE, define_node},
 	    {{"mark", 4}, RECORD_MARK, read_mark},
-	    {{"attr", 4}, RECORD_ATTR, read_attr},
-	    {{"tags", 4}, RECORD_TAGS, read_tags},
-	    {{"metric", 6}, RECORD_METRIC, read_metric},
+	    {{"attr", 4}, RECORD_ATTR, define_attr},
+	    {{"tags", 4}, RECORD_TAGS, define_tags},
+	    {{"metric", 6}, RECORD_METRIC, define_metric},
 	    {{"rec", 3}, RECORD_REC, read_rec},
 	};
 	struct text rest = r->line, word = text_cut(&rest, '\t');
@@ -394,7 +192,7 @@ read_line(struct stream *s, struct record *r)
 		return false;
 	}
 	r->kind = RECORD_RUN;
-	read_run(s, text_end(word), r);
+	define_run(s, text_end(word), r);
 	return true;
 }
 
