@@ -75,6 +75,7 @@ nest(const struct stream *s, const struct record *r, int64_t *end)
 	if (lane != r->tags_id + 1 || flat)
 		nesting_start_lane(&nesting);
 	lane = r->tags_id + 1;
+	spans++;
 	*end = r->time + r->duration;
 	parent = nesting_add(&nesting, &s->tree, r->node, r->time, *end);
 	if (parent != 0 && trimmed_ends.at[parent] >= r->time)
@@ -115,11 +116,9 @@ measure_cuts(struct stream *s)
 			    &cuts.at[cut_of.at[parent] - 1], span, -1);
 		if ((r.time < from && from < end) ||
 		    (r.time < to && to < end)) {
-			PUSH(cuts) = (struct cut){++spans};
+			PUSH(cuts) = (struct cut){spans};
 			cut_of.at[r.node] = cuts.count;
 			add_childless(&cuts.at[cuts.count - 1], span, 1);
-		} else {
-			spans++;
 		}
 	}
 	free(cut_of.at);
@@ -159,7 +158,6 @@ pass_span(const struct stream *s, struct record *r)
 
 	nest(s, r, &end);
 	duration = end - start;
-	spans++;
 	trimmed += duration != r->duration;
 	if (next_cut < cuts.count && cuts.at[next_cut].number == spans) {
 		const struct cut *cut = &cuts.at[next_cut++];

@@ -115,6 +115,18 @@ input_more(struct input *in)
 	return got > 0;
 }
 
+void
+input_reserve(struct input *in, size_t len)
+{
+	struct buffer *b = &in->source->bytes;
+
+	b->len = in->end - in->at;
+	memmove(b->at, in->at, b->len);
+	buffer_room(b, len + BLOCK_BYTES + 1 + INPUT_SLACK);
+	in->at = b->at;
+	set_end(in, b->at + b->len);
+}
+
 static struct text
 read_start(struct input *in, size_t len)
 {

@@ -40,6 +40,9 @@ void input_close(struct input *);
 /* Reads more, after the unused bytes, which may move.  False at the end. */
 bool input_more(struct input *);
 
+/* Makes sure that nothing moves until at does, or len bytes are unused. */
+void input_reserve(struct input *, size_t len);
+
 /* Makes at point to a whole line.  False at the end. */
 bool input_find_line(struct input *);
 

@@ -1,5 +1,5 @@
+#include <inttypes.h>
 #include <stdio.h>
-#include <zlib.h>
 
 #include "cmd/to-traceevent/members.h"
 #include "common/emit.h"
@@ -63,6 +63,8 @@ parse_id(struct text json, uint64_t *id)
 	bool string = text_starts(json, "\"");
 	char *end;
 
+	if (text_starts(json, "-"))
+		return scan_int(json.at, (int64_t *)id) == text_end(json);
 	if (!string)
 		return scan_uint(json.at, id) == text_end(json);
 	*id = strtoull(json.at + 1, &end, 16);
@@ -71,31 +73,38 @@ parse_id(struct text json, uint64_t *id)
 
 /*
  * Moves the id that ends a buffer past those of earlier runs.  One that is too
- * large for that, or is no number, gives way to a hash of itself and its run.
+ * large for that has its bits flipped in a pattern of the run's own, and a
+ * string that is no number gets the run's behind it.
  */
 static void
 separate_id(struct buffer *b, size_t start)
 {
 	struct text json;
 	uint64_t id;
-	bool moves;
+	bool numeric, moves;
 
 	memset(buffer_room(b, 8), 0, 8);
 	json = text_after(buffer_text(b), start);
-	moves = parse_id(json, &id) && id < EXACT_IDS - id_offset;
+	numeric = parse_id(json, &id);
+	moves = numeric && id < EXACT_IDS - id_offset;
 	if (moves && (id += id_offset) >= next_id_offset)
 		next_id_offset = id + 1;
 	if (run == 0)
 		return;
-	if (!moves)
-		id = (UINT64_C(1) << 63 | (uint64_t)run << 32) +
-		    crc32_z(0, (const unsigned char *)json.at, json.len);
+	if (!numeric) {
+		if (json.at[0] == '"') {
+			b->len--;
+			put_format(b, " (run %u)\"", run + 1);
+		}
+		return;
+	}
 	b->len = start;
 	if (moves && json.at[0] != '"')
 		put_uint(b, id);
 	else
 		b->len += snprintf(buffer_room(b, DIGITS_ROOM), DIGITS_ROOM,
-		    "\"0x%llx\"", (unsigned long long)id);
+		    "\"0x%" PRIx64 "\"",
+		    moves ? id : id ^ run * UINT64_C(0x9e3779b97f4a7c15));
 }
 
 static void

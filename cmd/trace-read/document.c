@@ -10,13 +10,14 @@ enum {
 	PIECES = 32,
 	PIECE_BYTES = 128 << 10,
 	WINDOW_BYTES = PIECES * PIECE_BYTES,
+	GUESS_BYTES = 16 << 10,
 	MAX_ITEM_BYTES = 32 << 20,
 };
 
 /*
  * Parsing is most of the work, so the window is cut where events seem to start
- * and two threads share the pieces.  A piece counts only if the one before it
- * ended at the cut, which proves the guess right.
+ * and two threads share the pieces.  A piece counts only if its last event ends
+ * at the cut, which proves the guess right.
  */
 static struct piece {
 	_Alignas(128) struct batch batch;
@@ -24,8 +25,10 @@ static struct piece {
 	atomic_bool done;
 } pieces[PIECES];
 
-static size_t piece_count;
-static atomic_size_t next_piece;
+/* Whichever thread is free reads on and cuts the next piece. */
+static pthread_mutex_t cutting = PTHREAD_MUTEX_INITIALIZER;
+static size_t pieces_cut, bytes_cut;
+
 static struct {
 	_Alignas(128) struct batch_reader reader;
 } own, helper;
@@ -112,33 +115,37 @@ guess_event(struct text t)
 	return t.len;
 }
 
-static void
-cut_pieces(void)
+static struct piece *
+cut_piece(void)
 {
-	struct text rest = window();
+	size_t cut = bytes_cut + PIECE_BYTES;
 
-	for (piece_count = 0; piece_count < PIECES && rest.len > PIECE_BYTES;
-	     piece_count++) {
-		size_t len =
-		    PIECE_BYTES + guess_event(text_after(rest, PIECE_BYTES));
-
-		pieces[piece_count].text = (struct text){rest.at, len};
-		pieces[piece_count].done = false;
-		rest = text_after(rest, len);
-	}
-	next_piece = 0;
+	if (pieces_cut == PIECES || cut > WINDOW_BYTES ||
+	    !fill(cut + GUESS_BYTES))
+		return NULL;
+	cut += guess_event(text_after(window(), cut));
+	if (cut == window().len)
+		return NULL;
+	pieces[pieces_cut].text =
+	    text_between(in->at + bytes_cut, in->at + cut);
+	bytes_cut = cut;
+	return &pieces[pieces_cut++];
 }
 
 static bool
 read_a_piece(struct batch_reader *reader)
 {
-	size_t i = next_piece++;
+	struct piece *p;
 
-	if (i >= piece_count)
-		return false;
-	batch_read(&pieces[i].batch, reader, pieces[i].text, false);
-	pieces[i].done = true;
-	return true;
+	pthread_mutex_lock(&cutting);
+	if ((p = cut_piece()) == NULL)
+		pieces_cut = PIECES;
+	pthread_mutex_unlock(&cutting);
+	if (p != NULL) {
+		batch_read(&p->batch, reader, p->text, false);
+		p->done = true;
+	}
+	return p != NULL;
 }
 
 static void *
@@ -149,59 +156,57 @@ help(void *reader)
 	return NULL;
 }
 
-/* Returns whether the array has ended. */
-static bool
-take_batch(struct trace *t, const struct batch *b)
-{
-	if (b->end == BATCH_FAULT)
-		refuse(b->used, b->fault, batch_word(b, b->culprit));
-	trace_add_batch(t, b);
-	advance(b->used);
-	return b->end == BATCH_CLOSED;
-}
-
 /* Takes the leading pieces that end cleanly. */
 static void
 take_pieces(struct trace *t)
 {
+	size_t taken = 0;
 	pthread_t thread;
 	bool helped;
 
-	cut_pieces();
-	helped = piece_count > 1 &&
-	    pthread_create(&thread, NULL, help, &helper.reader) == 0;
-	for (struct piece *p = pieces; p < pieces + piece_count; p++) {
+	input_reserve(in, WINDOW_BYTES + GUESS_BYTES);
+	pieces_cut = bytes_cut = 0;
+	for (size_t i = 0; i < PIECES; i++)
+		pieces[i].done = false;
+	helped = pthread_create(&thread, NULL, help, &helper.reader) == 0;
+	for (struct piece *p = pieces; p < pieces + PIECES; p++) {
 		while (!p->done && read_a_piece(&own.reader))
 			continue;
-		if (!p->done) {
-			pthread_join(thread, NULL);
-			helped = false;
-		}
-		if (p->batch.end != BATCH_MORE || p->text.at != in->at)
+		if (!p->done && helped)
+			helped = pthread_join(thread, NULL) != 0;
+		if (!p->done || p->batch.end != BATCH_MORE ||
+		    p->batch.used != p->text.len)
 			break;
-		take_batch(t, &p->batch);
+		trace_add_batch(t, &p->batch);
+		taken += p->text.len;
 	}
-	next_piece = piece_count;
 	if (helped)
 		pthread_join(thread, NULL);
+	advance(taken);
 }
 
 /* Reads from after "[" to after "]", or returns false at the input's end. */
 static bool
 read_events(struct trace *t)
 {
-	for (size_t wanted = WINDOW_BYTES;;) {
-		bool last = !fill(wanted);
-		uint64_t before = offset;
+	struct batch *b = &pieces[0].batch;
 
-		take_pieces(t);
-		batch_read(&pieces[0].batch, &own.reader, window(), last);
-		if (take_batch(t, &pieces[0].batch))
+	for (size_t wanted = PIECE_BYTES;;) {
+		bool last = !fill(wanted);
+
+		batch_read(b, &own.reader, window(), last);
+		if (b->end == BATCH_FAULT)
+			refuse(b->used, b->fault, batch_word(b, b->culprit));
+		trace_add_batch(t, b);
+		advance(b->used);
+		if (b->end == BATCH_CLOSED)
 			return true;
 		if (last)
 			return window().len > 0 &&
 			    torn("inside an event", "that event");
-		wanted = offset > before ? WINDOW_BYTES : wider_window();
+		wanted = b->used > 0 ? GUESS_BYTES : wider_window();
+		if (b->used > 0)
+			take_pieces(t);
 	}
 }
 

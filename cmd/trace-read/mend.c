@@ -4,8 +4,6 @@
 #include "cmd/trace-read/mend.h"
 #include "common/json.h"
 
-enum { LONGEST_KEY = 256 };
-
 struct mender {
 	struct buffer *to;
 	struct text rest;
@@ -68,13 +66,13 @@ key_follows(struct mender *m, struct text t)
 {
 	if (take(m, &t) != '"')
 		return false;
-	for (size_t i = 0; i < LONGEST_KEY && i < t.len; i++) {
+	for (size_t i = 0; i < t.len; i += t.at[i] == '\\' ? 2 : 1) {
 		if (t.at[i] == '"') {
 			t = text_after(t, i + 1);
 			return take(m, &t) == ':';
 		}
 	}
-	m->result.unfinished |= t.len < LONGEST_KEY;
+	m->result.unfinished = true;
 	return false;
 }
 
@@ -85,7 +83,8 @@ closing_fits(struct mender *m, struct text t)
 	char next;
 
 	if (m->depth == 0)
-		return skip_blanks(t).len == 0 || is_one_of(t.at[0], "\r\n{[");
+		return skip_blanks(t).len == 0 || is_one_of(t.at[0], "\r\n") ||
+		    is_one_of(take(m, &t), "{[");
 	next = take(m, &t);
 	if (m->in_event && m->depth == 1)
 		return next == ']' ||
@@ -240,7 +239,10 @@ mend_punctuation(struct mender *m, char c)
 		m->to->len--;
 		m->result.repairs++;
 	}
-	if (c == '{' || c == '[') {
+	if (c == ',' && m->last == '{') {
+		m->result.repairs++;
+		c = ' ';
+	} else if (c == '{' || c == '[') {
 		if (!(m->failed = m->depth == MAX_JSON_DEPTH))
 			m->closers[++m->depth] = c == '{' ? '}' : ']';
 	} else if (c == '}' || c == ']') {
@@ -273,5 +275,6 @@ mend(struct buffer *to, struct text from, enum mend_place place)
 		m.last = c;
 	} while (m.depth > 0 && !m.failed && !m.result.unfinished);
 	m.result.used = m.rest.at - from.at;
-	return m.failed ? (struct mending){0} : m.result;
+	m.result.repairs = m.failed ? 0 : m.result.repairs;
+	return m.result;
 }

@@ -1,0 +1,168 @@
+#!/usr/bin/env bats
+# Where trace-read puts slices.  Its input is in trace-read-json.bats.
+
+load helpers
+load traces
+
+# The spans of these events, which must be the same in reverse order.
+placed() {
+	local reversed=() event
+	for event; do reversed=("$event" "${reversed[@]}"); done
+	read_trace "$@" | spans | tee forward
+	read_trace "${reversed[@]}" | spans | cmp - forward
+}
+
+annotation() { slice "$1" "$2" "$3" '"cat":"user_annotation"'; }
+launch() { slice "$1" "$2" 5 "\"cat\":\"cuda_runtime\",\"args\":{\"correlation\":$3}"; }
+kernel() { slice "$1" "$2" "$3" "\"cat\":\"kernel\",\"pid\":0,\"tid\":0,\"args\":{\"correlation\":$4}"; }
+half() { printf '{"ph":"%s","pid":1,"tid":1,"ts":%s%s}' "$1" "$2" "${3:+,\"name\":\"$3\"}"; }
+
+@test "trace-read writes a run with its rank, origin, lanes and marks" {
+	run trace-read <<-E
+		{"traceEvents":[$(frame 'a.py(7): f' 1.5 2 1 null),{"ph":"i","name":"tick","pid":"P","tid":"12","ts":3,"s":"g"}],
+		"distributedInfo":{"pg":{"rank":9},"rank":3},"baseTimeNanoseconds":1700000000000000001}
+	E
+	assert_rows 'profpipe|1' 'run|stdin' 'attr|.format=traceevent' \
+		'attr|distributedInfo:={"pg":{"rank":9},"rank":3}' 'attr|baseTimeNanoseconds:=1700000000000000001' \
+		'metric|1|time|ns|cost|' 'metric|2|calls||calls|' 'metric|3|gpu_time|ns|cost|' \
+		'tags|1|rank=3|process=P|thread:="12"' 'mark|1|1700000000000003001|i|tick|.s=g' \
+		'tags|2|rank=3|process=1|thread=1' 'node|1|0|function|a.py(7): f|cat=python_function|file=a.py|line=7' \
+		'span|1|2|1700000000000001501|2000|2000|Python id:=1|Python parent id:=null' end
+}
+
+@test "slices that share a timestamp nest by length, and intervals are half-open" {
+	run placed "$(slice a 10 10)" "$(slice b 10 4)" "$(slice c 14 6)" "$(slice empty 20 0)" "$(slice d 20 1)"
+	assert_rows 'a|10000|10000|0' 'a;b|10000|4000|4000' 'a;c|14000|6000|6000' 'd|20000|1000|1000' 'd;empty|20000|0|0'
+}
+
+@test "slices with equal times nest by role, then id, then the writer's order" {
+	run placed "$(slice op 1 5 '"cat":"cpu_op","args":{"External id":1}')" "$(frame f 1 5 1 null)" \
+		"$(slice inner 1 5 '"cat":"cpu_op","args":{"External id":2}')" "$(annotation step 1 5)"
+	assert_line --index 3 "$(rows 'step;f;op;inner|1000|5000|5000')"
+	run to-folded < <(read_trace "$(slice first 1 5)" "$(slice second 1 5)")
+	assert_output 'first;second 5000'
+	run to-folded < <(trace "$(slice first 1 5)" "$(slice second 1 5)" | jq '.beginningOfTime = 1' | trace-read)
+	assert_output 'second;first 5000'
+}
+
+@test "a slice may overhang its parent by one tick and no more" {
+	run placed "$(slice a 0 10)" "$(slice in 5 6)" "$(slice b 20 10)" "$(slice out 25 7)"
+	assert_rows 'a|0|10000|5000' 'a;in|5000|6000|5000' 'b|20000|10000|10000' 'out|25000|7000|2000'
+	run placed "$(slice a 0 10.001)" "$(slice out 5 6)"
+	assert_rows 'a|0|10001|10001' 'out|5000|6000|999'
+}
+
+@test "a frame goes under its Python parent though it overruns, even from the same start" {
+	run placed "$(frame main 0 100 1 null)" "$(frame f 10 20 3 1)" "$(frame lost 10 80 2 3)" \
+		"$(slice op 10 25)" "$(frame next 40 10 4 1)"
+	assert_rows 'main|0|100000|65000' 'main;op|10000|25000|5000' 'main;op;f|10000|20000|0' \
+		'main;op;f;lost|10000|80000|20000' 'main;next|40000|10000|10000'
+}
+
+@test "an annotation that opens in __enter__ and closes in __exit__ keeps what is between" {
+	run placed "$(frame main 0 200 1 null)" "$(frame enter 10 10 2 1)" "$(annotation step 15 85)" \
+		"$(frame late 17 2 3 2)" "$(frame work 30 50 4 1)" "$(frame exit 95 15 5 1)"
+	assert_rows 'main|0|200000|100000' 'main;enter|10000|10000|8000' 'main;step|15000|85000|30000' \
+		'main;enter;late|17000|2000|2000' 'main;step;work|30000|50000|50000' 'main;exit|95000|15000|10000'
+}
+
+@test "Python ids are a process's own, and a cycle of them does no harm" {
+	run placed "$(frame a 0 10 1 2)" "$(frame b 0 8 2 1)" "$(frame self 20 5 3 3)"
+	assert_success
+	assert_equal "${#lines[@]}" 3
+	run spans < <(read_trace "$(frame a 0 10 1 null)" "$(frame b 5 10 2 1 '"pid":2')")
+	assert_rows 'a|0|10000|10000' 'b|5000|10000|10000'
+}
+
+@test "kernels hang under their launch, overlap freely, and may have none" {
+	read_trace "$(kernel k1 20 10 7)" "$(kernel k2 25 10 7)" "$(kernel k3 26 1 7)" "$(kernel early 1 2 6)" \
+		"$(frame f 0 10 1 null)" "$(launch cudaGraphLaunch 2 7)" >in.nr
+	run to-folded -m gpu_time in.nr
+	assert_output "$(printf '%s\n' 'early 2000' 'f;cudaGraphLaunch;k'{'1 10000','2 10000','3 1000'})"
+	assert_equal "$(total time in.nr)" 10000
+}
+
+@test "a repeated correlation belongs to the latest launch before the kernel" {
+	run to-folded -m gpu_time < <(read_trace "$(launch one 0 7)" "$(launch two 50 7)" "$(kernel k 10 1 7)" "$(kernel k 60 2 7)")
+	assert_output $'one;k 1000\ntwo;k 2000'
+}
+
+@test "a thousand kernels of 0.2 us at a 16-digit ts total exactly 200 us" {
+	awk 'BEGIN { for (i = 0; i < 1000; i++)
+		printf "%s{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"ts\":1700000000000%03d.123,\"dur\":0.2}", i ? "," : "[", i
+		print "]" }' | trace-read >in.nr
+	assert_equal "$(total gpu_time in.nr)" 200000
+	assert_equal "$(spans in.nr | tail -n 1)" "$(rows 'k|1700000000000999123|200|200')"
+}
+
+@test "slices that would count time twice are marks" {
+	read_trace "$(slice a 0 5)" "$(slice 'Total a' 0 5 '"tid":2,"args":{"avg ms":0}')" \
+		"$(slice all 0 9 '"cat":"Trace"')" "$(slice wait 0 9 '"cat":"cuda_sync"')" \
+		"$(slice copy 0 9 '"cat":"gpu_user_annotation"')" "$(slice 'Total cost' 6 1)" >in.nr
+	assert_equal "$(total time in.nr)" 6000
+	assert_equal "$(grep -c '^mark.*X' in.nr)" 4
+}
+
+@test "a flood at zero makes neither a deep stack nor idle days" {
+	mapfile -t flood < <(yes "$(slice lost 0 0)" | head -n 2000)
+	read_trace "${flood[@]}" "$(slice a 128000000000 5)" >in.nr 2>notes
+	run uniq -c < <(spans in.nr | tr '\t' ' ')
+	assert_output "$(printf '%7d %s\n' 2000 'lost 128000000000000 0 0' 1 'a 128000000000000 5000 5000')"
+	grep -q 'moved to the start of the trace: 2000$' notes
+	run spans < <(read_trace "$(slice first 0 0)" "$(slice a 7 5)")
+	assert_rows 'first|0|0|0' 'a|7000|5000|5000'
+}
+
+@test "B and E pair by time and name, and what is unmatched is counted" {
+	read_trace "$(half E 9)" "$(half E 1 stray)" "$(half B 2 a)" "$(half B 3 b)" "$(half E 4 other)" \
+		"$(half E 5 b)" "$(half B 10 open)" "$(slice x 11 4)" >in.nr 2>notes
+	run spans in.nr
+	assert_rows 'a|2000|7000|5000' 'a;b|3000|2000|2000' 'open|10000|5000|1000' 'open;x|11000|4000|4000'
+	assert_equal "$(<notes)" 'trace-read: stdin: unmatched B or E events: 3'
+}
+
+@test "a slice with a negative or missing dur is kept without cost, with a note" {
+	read_trace "$(slice a 0 5)" "$(slice b 1 -1)" "$(slice c 1 null)" >in.nr 2>notes
+	assert_equal "$(total time in.nr) $(grep -c ^mark in.nr)" '5000 2'
+	grep -q 'without cost: 2$' notes
+}
+
+@test "a stack 50,000 deep and 10,000 lanes come through whole" {
+	awk 'BEGIN { for (i = 0; i < 60000; i++)
+		printf "%s{\"ph\":\"X\",\"name\":\"f\",\"tid\":%d,\"ts\":1,\"dur\":%d}", i ? "," : "[", i < 50000 ? 0 : i, i < 50000 ? i + 1 : 1
+		print "]" }' | trace-read >in.nr
+	run stream-info in.nr
+	assert_line --regexp '^depth +50000$'
+	assert_line --regexp '^  time +cost +0.06 s$'
+	assert_equal "$(trim-trace in.nr | to-traceevent | grep -c '"ph":"X"')" 60000
+}
+
+@test "two threads and a tiny memory cap give the generator's totals and the same bytes" {
+	make-kineto 300 >in.json 2>answers
+	read -r slices _ host device <answers
+	trace-read in.json >in.nr
+	assert_equal "$(grep -c ^span in.nr) $(total time in.nr) $(total gpu_time in.nr)" "$slices $host $device"
+	PROFPIPE_MEMORY=2k trace-read in.json | cmp - in.nr
+	tr -d '\n' <in.json | gzip -1 | trace-read | sed 2d | cmp - <(sed 2d in.nr)
+	TMPDIR=absent PROFPIPE_MEMORY=2k refuses 1 'absent: cannot create a temporary file' trace-read in.json
+}
+
+@test "every trace of the corpus is a valid stream, whatever the order of its events" {
+	need_traces
+	for input in "${TRACES[@]}"; do
+		trace-read "$input" 2>/dev/null | stream-info >/dev/null
+	done
+	for input in "$CORPUS"/traceevent/*/{torch_train,torch_overrun,alexnet}.json.gz; do
+		[[ -f $input ]] || continue
+		gunzip <"$input" | sed -E 's/"ts": ([0-9.]+)/"ts": "\1"/' | jq '.traceEvents |= reverse' |
+			trace-read | to-folded | cmp - <(trace-read "$input" | to-folded)
+	done
+}
+
+@test "forward keeps 90% of its time in torch_train" {
+	need_corpus
+	input=$CORPUS/traceevent/recorded/torch_train.json.gz
+	recorded=$(gunzip <"$input" | jq '[.traceEvents[] | select(.name == "forward").dur] | add * 1000 | round')
+	kept=$(trace-read "$input" | trim-trace | grep-tree '^forward$' | total time)
+	((kept * 10 >= recorded * 9 && kept <= recorded))
+}
