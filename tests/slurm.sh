@@ -22,8 +22,10 @@ if [[ ${1-} != --inside ]]; then
 	done
 	((EUID == 0)) || die "slurmd and the namespaces need root"
 	work=$(mktemp -d)
-	trap 'rm -rf "$work"' EXIT
-	unshare --net --uts --pid --mount-proc --kill-child "$0" --inside "$work"
+	# unshare ignores milder signals, and takes the namespace with it.
+	trap 'jobs -p | xargs -r kill -KILL; wait; rm -rf "$work"' EXIT
+	unshare --net --uts --pid --mount-proc --kill-child "$0" --inside "$work" &
+	wait $!
 	exit
 fi
 
@@ -64,8 +66,8 @@ start() {
 		--pid-file="$PWD/munged.pid" --seed-file="$PWD/munge.seed" --log-file="$PWD/munged.log"
 	slurmctld -D 2>slurmctld.log &
 	slurmd -D 2>slurmd.log &
-	for _ in {1..30}; do
-		[[ $(sinfo -h -o %t 2>/dev/null) == idle ]] && return
+	while ((SECONDS < 30)); do
+		[[ $(timeout 2 sinfo -h -o %t 2>/dev/null) == idle ]] && return
 		sleep 1
 	done
 	tail ./*.log >&2
