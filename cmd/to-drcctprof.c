@@ -194,5 +194,6 @@ main(int argc, char *argv[])
 	put_locations();
 	put_functions();
 	protobuf_strings(&out, STRINGS, &sites.strings);
+	counts_note_unmeasured(&counts);
 	return output_close();
 }

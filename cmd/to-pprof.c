@@ -304,5 +304,6 @@ main(int argc, char *argv[])
 	read_input(s);
 	counts_choose(&counts, &s->metrics, &names, NANOSECONDS);
 	write_profile(s);
+	counts_note_unmeasured(&counts);
 	return output_close();
 }

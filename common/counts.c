@@ -48,3 +48,13 @@ count_next(struct count *c, struct value v, struct text where)
 		    quoted(c->metric->name));
 	return n;
 }
+
+void
+counts_note_unmeasured(const count_list *counts)
+{
+	for (size_t i = 0; i < counts->count; i++) {
+		if (counts->at[i].size > 0)
+			return;
+	}
+	note_unmeasured(counts->at[0].metric);
+}

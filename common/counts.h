@@ -21,6 +21,9 @@ typedef ARRAY(struct count) count_list;
 void counts_choose(
     count_list *, const struct metrics *, const text_list *names, int power);
 
+/* Notes if all of them stayed 0, as the profile then has no samples. */
+void counts_note_unmeasured(const count_list *);
+
 /* It fails if the value is unknown, or the total would overflow a viewer's. */
 int64_t count_next(struct count *, struct value, struct text where);
 

@@ -46,15 +46,32 @@ fields_of(const struct scope *s)
 	return label(buffer_text(&scratch));
 }
 
+/* A line or function is in many contexts, so its labels are made only once. */
+static uint32_t
+add_node(struct tree *t, uint32_t parent, const struct scope *s)
+{
+	static struct names scopes;
+	static ARRAY(struct made {
+		uint32_t name;
+		uint32_t fields;
+	}) made;
+	uint64_t key[] = {map_pair(s->kind << 1 | s->inlined, s->name),
+	    map_pair(s->file, s->module), s->line, s->offset};
+	uint32_t number =
+	    names_add(&scopes, (struct text){(const char *)key, sizeof(key)});
+
+	if (number > made.count)
+		PUSH(made) = (struct made){name_of(s), fields_of(s)};
+	return tree_child(t, parent, s->kind, made.at[number - 1].name,
+	    made.at[number - 1].fields);
+}
+
 uint32_t
 context_add(struct database *db, uint32_t parent, const struct scope *s)
 {
 	uint32_t node = db->contexts.at[parent].node;
 
-	/* Without a scope, a context is only a part of its parent. */
-	if (s != NULL)
-		node = tree_child(
-		    &db->tree, node, s->kind, name_of(s), fields_of(s));
-	PUSH(db->contexts) = (struct context){node, parent};
+	PUSH(db->contexts) = (struct context){
+	    s != NULL ? add_node(&db->tree, node, s) : node, parent};
 	return db->contexts.count - 1;
 }

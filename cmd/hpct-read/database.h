@@ -88,7 +88,7 @@ extern const struct layout v4_layout, legacy_layout;
 /* Sets the layout, directory and name.  Returns the path of the XML, if any. */
 char *database_locate(struct database *, const char *operand);
 
-/* Returns the new context. */
+/* Returns the new context.  Without a scope, it shares its parent's node. */
 uint32_t context_add(struct database *, uint32_t parent, const struct scope *);
 
 /* Returns the new metric. */

@@ -1,5 +1,6 @@
 /* experiment.xml: its tables of names and metrics, and its call tree. */
 #include <expat.h>
+#include <stdio.h>
 
 #include "cmd/hpct-read/legacy.h"
 #include "common/formats.h"
@@ -275,6 +276,7 @@ static void
 parse(struct parser *p, struct input *in)
 {
 	struct text block;
+	char where[200];
 	bool ok = true;
 
 	while (ok && input_block(in, &block))
@@ -282,14 +284,14 @@ parse(struct parser *p, struct input *in)
 	if (ok && XML_Parse(p->xml, "", 0, true))
 		return;
 	reading.line = XML_GetCurrentLineNumber(p->xml);
-	/* What was cut off stays in the inclusive values of the open elements.
-	 */
-	if (ok && p->depth > 0)
-		input_torn(in, "before its elements do",
-		    "the rest of the tree, whose cost stays on its callers");
-	else
-		fail_here("not the XML of an HPCToolkit database: %s",
+	snprintf(where, sizeof(where), "in bad XML: %s",
+	    XML_ErrorString(XML_GetErrorCode(p->xml)));
+	if (!ok && p->depth == 0)
+		fail_here("not an HPCToolkit database: %s",
 		    XML_ErrorString(XML_GetErrorCode(p->xml)));
+	/* What was cut off stays in the values of the open elements. */
+	input_torn(in, ok ? "before its elements do" : where,
+	    "the rest of the tree, whose cost stays on its callers");
 	while (p->open.count > 0)
 		end_context(p);
 }

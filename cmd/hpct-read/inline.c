@@ -6,7 +6,7 @@
 
 #include "cmd/hpct-read/legacy.h"
 
-enum { STORED_DIGITS = 6 };
+enum { STORED_DIGITS = 6, TRUSTED_DIGITS = 13 };
 
 static bool
 remove_suffix(struct text *name, const char *suffix)
@@ -82,17 +82,21 @@ inline_declare_file_column(struct legacy *l, struct database *db,
 	PUSH(l->file_columns) = c;
 }
 
-/* Half a unit in the last of the digits that hpcprof prints. */
+/* Half a unit in the sixth digit, which is the last that hpcprof prints. */
 static double
 rounding_of(struct value v)
 {
 	int count = 1;
 
-	while (count < 19 && (uint64_t)llabs(v.digits) >= powers_of_ten[count])
-		count++;
 	if (v.digits == 0)
 		return 0;
-	if (count < STORED_DIGITS)
+	while (count < 19 && (uint64_t)llabs(v.digits) >= powers_of_ten[count])
+		count++;
+	/* More digits are trusted as far as sums of doubles can be. */
+	if (count > STORED_DIGITS)
+		v.exponent +=
+		    count > TRUSTED_DIGITS ? count - TRUSTED_DIGITS : 0;
+	else
 		v.exponent -= STORED_DIGITS - count;
 	return value_double((struct value){5, v.exponent - 1, VALUE_KNOWN});
 }
@@ -180,31 +184,30 @@ inline_close(struct legacy *l, size_t first, uint32_t context)
 }
 
 /* A metric that has no column of sums is summed from those of its threads. */
-static bool *
-find_summary_columns(const struct legacy *l, const struct database *db)
+static void
+choose_summary_columns(struct legacy *l, const struct database *db)
 {
 	bool *has_sum = allocate(db->metrics.count, sizeof(*has_sum));
-	bool *chosen = allocate(l->columns.count, sizeof(*chosen));
-	const struct inline_column *c = l->columns.at;
+	struct inline_column *c = l->columns.at;
 
 	for (size_t i = 0; i < l->columns.count; i++)
 		has_sum[c[i].metric] |= c[i].set == SUMMARY_SET;
 	for (size_t i = 0; i < l->columns.count; i++)
-		chosen[i] = c[i].set == SUMMARY_SET || !has_sum[c[i].metric];
+		c[i].in_summary =
+		    c[i].set == SUMMARY_SET || !has_sum[c[i].metric];
 	free(has_sum);
-	return chosen;
 }
 
 void
 inline_survey(struct legacy *l, struct database *db)
 {
-	bool *in_summary = find_summary_columns(l, db);
-
+	choose_summary_columns(l, db);
 	for (size_t i = 0; i < l->selves.count; i++) {
 		const struct self_value *v = &l->selves.at[i];
+		const struct inline_column *c = &l->columns.at[v->column];
 
-		if (in_summary[v->column])
-			db->metrics.at[l->columns.at[v->column].metric].total +=
+		if (c->in_summary)
+			db->metrics.at[c->metric].total +=
 			    value_double(v->value);
 	}
 	for (size_t i = 0; i < l->columns.count && l->selves.count > 0; i++) {
@@ -213,37 +216,53 @@ inline_survey(struct legacy *l, struct database *db)
 
 		m->unmeasured = m->total == 0;
 	}
-	free(in_summary);
+}
+
+/* Chains the values of each thread or else those of the summary. */
+static void
+link_sets(struct legacy *l, bool by_thread)
+{
+	EXTEND(l->first_of_set, names_limit(&l->sets));
+	for (size_t i = l->selves.count; i > 0; i--) {
+		struct self_value *v = &l->selves.at[i - 1];
+		const struct inline_column *c = &l->columns.at[v->column];
+		uint32_t *first =
+		    &l->first_of_set.at[by_thread ? c->set : SUMMARY_SET];
+
+		if (by_thread || c->in_summary) {
+			v->next = *first;
+			*first = i;
+		}
+	}
 }
 
 void
 inline_write(struct legacy *l, struct database *db, uint32_t set, uint32_t tags)
 {
-	bool *in_summary = find_summary_columns(l, db);
 	struct value *row = allocate(db->columns, sizeof(*row));
 	uint32_t tags_id = emit_tags(label_text(tags));
-	size_t width = 0;
+	int width = 0;
 
-	for (size_t i = 0; i < l->selves.count; i++) {
-		const struct self_value *v = &l->selves.at[i];
-		const struct inline_column *c = &l->columns.at[v->column];
-		struct stored_metric *m = &db->metrics.at[c->metric];
+	if (l->first_of_set.count == 0)
+		link_sets(l, set != SUMMARY_SET);
+	for (uint32_t next = l->first_of_set.at[set]; next != 0;) {
+		const struct self_value *v = &l->selves.at[next - 1];
+		struct stored_metric *m =
+		    &db->metrics.at[l->columns.at[v->column].metric];
 
-		if (m->column != NO_COLUMN &&
-		    (set == SUMMARY_SET ? in_summary[v->column]
-					: c->set == set)) {
-			for (; width <= (size_t)m->column; width++)
+		if (m->column != NO_COLUMN) {
+			for (; width <= m->column; width++)
 				row[width] = NO_VALUE;
 			value_add(&row[m->column], v->value);
 			m->sum += value_double(v->value);
 		}
+		next = v->next;
 		if (width == 0 ||
-		    (i + 1 < l->selves.count && v[1].context == v->context))
+		    (next != 0 && l->selves.at[next - 1].context == v->context))
 			continue;
 		emit_rec(emit_node(&db->tree, db->contexts.at[v->context].node),
 		    tags_id, NO_TIME, row, width);
 		width = 0;
 	}
 	free(row);
-	free(in_summary);
 }

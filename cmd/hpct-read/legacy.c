@@ -206,6 +206,7 @@ close_database(void)
 	names_clear(&l->sets);
 	free(l->open.at);
 	free(l->selves.at);
+	free(l->first_of_set.at);
 	free(l->file_columns.at);
 	idmap_clear(&l->sampled_at);
 	file_close(&legacy.file);

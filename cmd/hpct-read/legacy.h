@@ -13,7 +13,7 @@ enum { SUMMARY_SET = 0, UNUSED_COLUMN = INT32_MAX };
 struct inline_column {
 	uint32_t metric;
 	uint32_t set; /* SUMMARY_SET, or a thread by its number in sets */
-	bool inclusive, is_formula;
+	bool inclusive, is_formula, in_summary;
 	uint32_t innermost; /* its last entry in open, plus 1 */
 };
 
@@ -29,6 +29,7 @@ struct open_value {
 struct self_value {
 	struct value value;
 	uint32_t context, column;
+	uint32_t next; /* in its set, plus 1 */
 };
 
 /* A MetricDB element: an inclusive column of the threads' files. */
@@ -44,6 +45,7 @@ struct legacy {
 	struct names sets;      /* the ends of columns' names, such as [0,1] */
 	ARRAY(struct open_value) open;
 	ARRAY(struct self_value) selves;
+	ARRAY(uint32_t) first_of_set; /* among selves, plus 1 */
 	ARRAY(struct file_column) file_columns;
 	uint64_t last_id; /* the highest of any context */
 	bool has_repeated_ids;

@@ -37,19 +37,19 @@ refuse_contents(const char *directory)
 	    directory);
 }
 
-/* Any of a database's binary files stands for all of it. */
+/* Any of a database's files stands for all of it. */
 static bool
 is_part(const char *path)
 {
-	static const char *const endings[] = {"/meta.db", "/profile.db",
-	    "/cct.db", "/trace.db", ".metric-db", ".hpctrace", ".mdb", ".mt",
-	    ".hpcrun"};
+	static const char *const endings[] = {"/experiment.xml", "/meta.db",
+	    "/profile.db", "/cct.db", "/trace.db", ".metric-db", ".hpctrace",
+	    ".mdb", ".mt", ".hpcrun"};
 	struct text name = text_of(path);
 
 	name.len -= text_ends(name, ".gz") ? strlen(".gz") : 0;
 	for (size_t i = 0; i < LENGTH(endings); i++) {
 		if (text_ends(name, endings[i]) ||
-		    text_is(name, endings[i] + 1))
+		    (endings[i][0] == '/' && text_is(name, endings[i] + 1)))
 			return true;
 	}
 	return false;
@@ -69,29 +69,12 @@ directory_of(const char *path, bool is_directory)
 	return directory;
 }
 
-char *
-database_locate(struct database *db, const char *path)
+/* Sets the layout, and returns the path of experiment.xml if that is it. */
+static char *
+look_inside(struct database *db)
 {
-	struct stat status = {0};
-	bool standard = strcmp(path, "-") == 0;
 	char *xml;
 
-	if (!standard && stat(path, &status) != 0)
-		fail_errno("%s", path);
-	db->layout = &legacy_layout;
-	if (S_ISDIR(status.st_mode) || S_ISREG(status.st_mode))
-		db->directory = directory_of(path, S_ISDIR(status.st_mode));
-	if (db->directory == NULL ||
-	    (S_ISREG(status.st_mode) && !is_part(path))) {
-		bool usual = db->directory != NULL &&
-		    text_has(text_of(path), "experiment.xml");
-
-		db->name = copy_string(text_of(usual ? db->directory
-			: standard                   ? "stdin"
-						     : path));
-		return copy_string(text_of(path));
-	}
-	db->name = copy_string(text_of(db->directory));
 	if (has_file(db->directory, "meta.db")) {
 		db->layout = &v4_layout;
 		return NULL;
@@ -99,4 +82,26 @@ database_locate(struct database *db, const char *path)
 	if ((xml = file_find(db->directory, "experiment.xml")) == NULL)
 		refuse_contents(db->directory);
 	return xml;
+}
+
+char *
+database_locate(struct database *db, const char *operand)
+{
+	struct stat status = {0};
+	const char *name = strcmp(operand, "-") == 0 ? "stdin" : operand;
+	bool is_directory;
+
+	if (name == operand && stat(operand, &status) != 0)
+		fail_errno("%s", operand);
+	is_directory = S_ISDIR(status.st_mode);
+	db->layout = &legacy_layout;
+	if (is_directory || S_ISREG(status.st_mode))
+		db->directory = directory_of(operand, is_directory);
+	if (db->directory != NULL && (is_directory || is_part(operand))) {
+		db->name = copy_string(text_of(db->directory));
+		return look_inside(db);
+	}
+	/* Anything else is the XML, under any name or through a pipe. */
+	db->name = copy_string(text_of(name));
+	return copy_string(text_of(operand));
 }

@@ -26,9 +26,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define EPOCH INT64_C(1700000000123456789) /* start of the time lines, in ns \
-					    */
-#define STREAM 500                         /* thread number of a GPU stream */
+#include "common/buffer.h"
+#include "common/names.h"
+
+#define EPOCH \
+	INT64_C(1700000000123456789) /* start of the time lines, in ns \
+				      */
+#define STREAM 500                   /* thread number of a GPU stream */
 #define IDLE (-1)
 #define MAX_METRICS 1000
 
@@ -40,6 +44,7 @@ struct context {
 	int end;  /* one past the last descendant; the array is in preorder */
 	int line; /* for an instruction, its offset */
 	const char *name, *file, *module;
+	int same_name, same_file, same_module; /* the first context with each */
 	int64_t cost, skew; /* a thread's cost is cost + skew * rank */
 };
 
@@ -56,15 +61,20 @@ need(void *p)
 	return p;
 }
 
-static char *
-numbered(const char *prefix, int n, const char *suffix)
+/* Returns the first context that was given with equal texts in a table. */
+static int
+first_with(int context, char table, const char *a, const char *b)
 {
-	static char *names[1 << 20];
-	static size_t count;
-	char text[100];
+	static struct names keys;
+	static struct buffer key;
+	static ARRAY(int) firsts;
+	uint32_t number;
 
-	snprintf(text, sizeof(text), "%s%d%s", prefix, n, suffix);
-	return names[count++ % (1 << 20)] = need(strdup(text));
+	key.len = 0;
+	put_format(&key, "%c%s|%s", table, a, b);
+	if ((number = names_add(&keys, buffer_text(&key))) > firsts.count)
+		PUSH(firsts) = context;
+	return firsts.at[number - 1];
 }
 
 static uint32_t
@@ -80,6 +90,10 @@ add_context(struct context c)
 	c.parent = ncontexts - 1;
 	while (c.parent >= 0 && tree[c.parent].depth >= c.depth)
 		c.parent = tree[c.parent].parent;
+	c.same_name =
+	    first_with(ncontexts, (char)('0' + c.kind), c.name, c.file);
+	c.same_file = first_with(ncontexts, 'f', c.file, "");
+	c.same_module = first_with(ncontexts, 'm', c.module, "");
 	if ((ncontexts & (ncontexts + 1)) == 0)
 		tree = need(realloc(tree, sizeof(c) * 2 * (ncontexts + 1)));
 	tree[ncontexts++] = c;
@@ -120,21 +134,27 @@ read_outline(const char *path)
 	}
 }
 
+/* There are 1,000 functions of 60 lines, in 50 files. */
 static void
-add_generated(enum kind kind, int depth, int64_t cost)
+add_generated(enum kind kind, int parent, int64_t cost)
 {
-	static const char *names[1000], *files[50];
-	int n = (int)(scramble(ncontexts + 7) % 1000);
+	static char names[1000][40], files[50][40];
+	uint32_t dice = scramble(ncontexts + 7);
+	int n = (int)(dice % 1000), line = 0;
 
-	if (names[n] == NULL)
-		names[n] = numbered("solver::kernel_", n, "(double*, int)");
-	if (files[n % 50] == NULL)
-		files[n % 50] = numbered("src/home/app/part", n % 50, ".cc");
+	if (kind == LOOP || kind == LINE) {
+		n = tree[parent].line / 100;
+		line = (int)(dice % 60);
+	}
+	snprintf(
+	    names[n], sizeof(*names), "solver::kernel_%d(double*, int)", n);
+	snprintf(
+	    files[n % 50], sizeof(*files), "src/home/app/part%d.cc", n % 50);
 	add_context((struct context){.kind = kind,
-	    .depth = depth,
+	    .depth = kind == ENTRY ? 0 : tree[parent].depth + 1,
 	    .name = kind == ENTRY ? "main thread" : names[n],
 	    .file = files[n % 50],
-	    .line = ncontexts % 5000 + 1,
+	    .line = 100 * n + line + 1,
 	    .module = "/home/app/solver",
 	    .cost = cost});
 }
@@ -147,8 +167,8 @@ make_random(int count)
 
 	is_random = true;
 	add_generated(ENTRY, 0, 0);
-	add_generated(FUNCTION, 1, 0);
-	add_generated(LOOP, 2, 0);
+	add_generated(FUNCTION, 0, 0);
+	add_generated(LOOP, 1, 0);
 	while (ncontexts < count) {
 		uint32_t dice = scramble(ncontexts);
 
@@ -161,11 +181,11 @@ make_random(int count)
 				at = tree[at].parent;
 		}
 		if (tree[at].kind == LINE)
-			add_generated(FUNCTION, tree[at].depth + 1, 0);
+			add_generated(FUNCTION, at, 0);
 		else if (dice % 8 == 0)
-			add_generated(LOOP, tree[at].depth + 1, 0);
+			add_generated(LOOP, at, 0);
 		else
-			add_generated(LINE, tree[at].depth + 1, 1);
+			add_generated(LINE, at, 1);
 		at = ncontexts % 400 == 0 ? 2 : ncontexts - 1;
 	}
 }
@@ -175,7 +195,7 @@ make_chain(int depth)
 {
 	add_generated(ENTRY, 0, 0);
 	for (int i = 1; i <= depth; i++)
-		add_generated(FUNCTION, i, 1);
+		add_generated(FUNCTION, i - 1, 1);
 }
 
 static bool
@@ -279,12 +299,17 @@ print_answer(void)
 static void
 finish_model(int metric_count)
 {
+	static char counters[MAX_METRICS][24];
+
 	has_mpi = ranks > 0;
 	ranks += !has_mpi;
 	if (nmetrics == 0)
 		metrics[nmetrics++] = "CPUTIME (sec)";
-	for (; nmetrics < metric_count && nmetrics < MAX_METRICS; nmetrics++)
-		metrics[nmetrics] = numbered("PAPI_EVENT_", nmetrics, "");
+	for (; nmetrics < metric_count && nmetrics < MAX_METRICS; nmetrics++) {
+		snprintf(counters[nmetrics], sizeof(*counters), "PAPI_EVENT_%d",
+		    nmetrics);
+		metrics[nmetrics] = counters[nmetrics];
+	}
 	for (int i = ncontexts - 1; i >= 0; i--) {
 		if (tree[i].end == 0)
 			tree[i].end = i + 1;

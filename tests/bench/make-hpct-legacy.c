@@ -107,16 +107,16 @@ put_name_tables(void)
 {
 	fputs("<LoadModuleTable>\n", out);
 	for (int i = 0; i < ncontexts; i++)
-		if (is_frame(i))
+		if (tree[i].same_module == i)
 			put_name("LoadModule", i, tree[i].module);
 	fputs("</LoadModuleTable>\n<FileTable>\n", out);
 	for (int i = 0; i < ncontexts; i++)
-		if (tree[i].kind != LINE)
+		if (tree[i].same_file == i)
 			put_name("File", i,
 			    *tree[i].file ? tree[i].file : "<unknown file>");
 	fputs("</FileTable>\n<ProcedureTable>\n", out);
 	for (int i = 0; i < ncontexts; i++)
-		if (is_frame(i))
+		if (tree[i].same_name == i && is_frame(i))
 			put_name("Procedure", i, tree[i].name);
 	put_name("Procedure", ncontexts, "<no activity>");
 	fputs("</ProcedureTable>\n", out);
@@ -153,9 +153,10 @@ put_tree(void)
 		fprintf(out, "\n<%s i=\"%u\" l=\"%d\"", element(i), node_id(i),
 		    tree[i].line);
 		if (is_frame(i))
-			fprintf(out, " lm=\"%d\" n=\"%d\"", i, i);
+			fprintf(out, " lm=\"%d\" n=\"%d\"", tree[i].same_module,
+			    tree[i].same_name);
 		if (tree[i].kind != LINE)
-			fprintf(out, " f=\"%d\"", i);
+			fprintf(out, " f=\"%d\"", tree[i].same_file);
 		else if (tree[i].end == i + 1)
 			fprintf(out, " it=\"%d\"", 2 * i + 3);
 		fputs(">", out);

@@ -16,7 +16,7 @@ enum scope { POINT, FUNCTION_SCOPE, EXECUTION, SCOPES };
 enum statistic { COUNT, MAXIMUM, SUM, STATISTICS };
 enum id_kind { NODE = 1, RANK, THREAD, GPUCONTEXT = 5, GPUSTREAM };
 
-struct place {
+struct extent {
 	uint64_t size, at;
 };
 
@@ -48,7 +48,7 @@ put_words(const uint64_t *words, size_t count)
 }
 
 static uint64_t
-put_string(const char *s)
+put_str(const char *s)
 {
 	uint64_t start = here;
 
@@ -74,7 +74,7 @@ start_file(const char *name, const char *tag, int sections)
 }
 
 static void
-end_file(const char *footer, const struct place *sections, int count)
+end_file(const char *footer, const struct extent *sections, int count)
 {
 	fputs(footer, out);
 	fseek(out, 16, SEEK_SET);
@@ -83,10 +83,10 @@ end_file(const char *footer, const struct place *sections, int count)
 	close_file(out);
 }
 
-static struct place
+static struct extent
 since(uint64_t start)
 {
-	return (struct place){here - start, start};
+	return (struct extent){here - start, start};
 }
 
 static uint64_t
@@ -107,7 +107,7 @@ has_scope(int scope)
 	return scope != FUNCTION_SCOPE || !is_form("execution");
 }
 
-static struct place
+static struct extent
 put_id_names(void)
 {
 	static const char *const names[] = {"SUMMARY", "NODE", "RANK", "THREAD",
@@ -115,7 +115,7 @@ put_id_names(void)
 	uint64_t at[8];
 
 	for (int i = 0; i < 8; i++)
-		at[i] = put_string(names[i]);
+		at[i] = put_str(names[i]);
 	return since(RECORD(put_words(at, 8), 8));
 }
 
@@ -123,9 +123,9 @@ put_id_names(void)
 static void
 put_metric(int metric, uint64_t scopes, uint64_t record[4])
 {
-	uint64_t one = put_string("1"), same = put_string("$$"), count = 0;
+	uint64_t one = put_str("1"), same = put_str("$$"), count = 0;
 
-	record[0] = put_string(metrics[metric]);
+	record[0] = put_str(metrics[metric]);
 	record[1] = here;
 	for (int s = 0; s < SCOPES; s++) {
 		if (!has_scope(s))
@@ -149,16 +149,16 @@ put_metric(int metric, uint64_t scopes, uint64_t record[4])
 	record[3] = count | count * STATISTICS << 16;
 }
 
-static struct place
+static struct extent
 put_metrics(void)
 {
 	static uint64_t records[MAX_METRICS][4];
 	static const uint64_t types[] = {0xff01, 0x0003, 0xff02};
 	uint64_t names[SCOPES], scopes, array;
 
-	names[POINT] = put_string("point");
-	names[FUNCTION_SCOPE] = put_string("function");
-	names[EXECUTION] = put_string("execution");
+	names[POINT] = put_str("point");
+	names[FUNCTION_SCOPE] = put_str("function");
+	names[EXECUTION] = put_str("execution");
 	scopes = here;
 	for (int s = 0; s < SCOPES; s++) {
 		RECORD(names[s], types[s]);
@@ -179,12 +179,12 @@ put_metrics(void)
 /* Where each context's strings, and then its records, have been written. */
 static struct written {
 	uint64_t name, module, file, function;
-	struct place children;
+	struct extent children;
 } * written;
 
 enum table { MODULES, FILES, FUNCTIONS };
 
-static struct place
+static struct extent
 put_table(enum table table)
 {
 	uint64_t array = here, size = table == FUNCTIONS ? 40 : 16;
@@ -198,8 +198,9 @@ put_table(enum table table)
 		else if (table == FILES && w->file != 0)
 			w->file = RECORD(copied, w->file);
 		else if (table == FUNCTIONS && w->name != 0)
-			w->function = RECORD(
-			    w->name, w->module, 0, w->file, tree[i].line);
+			w->function = RECORD(w->name,
+			    written[tree[i].same_module].module, 0,
+			    written[tree[i].same_file].file, tree[i].line);
 		else
 			continue;
 		put(0, padding);
@@ -212,12 +213,13 @@ static void
 put_context(int i)
 {
 	const struct written *w = &written[i];
+	uint64_t function = written[tree[i].same_name].function;
 	enum kind kind = tree[i].kind;
 	uint64_t relation = kind == INLINED ? 2 : !is_nested(i);
 	uint64_t type = kind == INLINED ? FUNCTION : kind, flags, words = 2;
 
 	if (type == FUNCTION)
-		words = flags = w->function != 0;
+		words = flags = function != 0;
 	else
 		flags = kind == INSTRUCTION ? 4 : 2;
 	RECORD(w->children.size, w->children.at,
@@ -225,13 +227,15 @@ put_context(int i)
 		(words + padding / 8) << 56,
 	    is_nested(i));
 	if (flags == 1)
-		RECORD(w->function);
+		RECORD(function);
 	else if (flags != 0)
-		RECORD(flags == 4 ? w->module : w->file, tree[i].line);
+		RECORD(flags == 4 ? written[tree[i].same_module].module
+				  : written[tree[i].same_file].file,
+		    tree[i].line);
 	put(0, padding);
 }
 
-static struct place
+static struct extent
 put_contexts(void)
 {
 	uint64_t array, count = 0;
@@ -248,7 +252,8 @@ put_contexts(void)
 		uint64_t kind = strcmp(tree[i].name, "main thread") == 0;
 
 		RECORD(written[i].children.size, written[i].children.at,
-		    context_id(i) | kind << 32, written[i].name);
+		    context_id(i) | kind << 32,
+		    written[tree[i].same_name].name);
 		put(0, padding);
 	}
 	return since(RECORD(array, count | stride(32, 16)));
@@ -257,22 +262,23 @@ put_contexts(void)
 static void
 write_meta(void)
 {
-	struct place sections[8];
+	struct extent sections[8];
 	uint64_t start;
 
 	written = need(calloc(ncontexts, sizeof(*written)));
 	start_file("meta.db", "meta", 8);
-	start = put_string("solver");
-	sections[0] = since(RECORD(start, put_string("A generated run")));
+	start = put_str("solver");
+	sections[0] = since(RECORD(start, put_str("A generated run")));
 	sections[1] = put_id_names();
 	sections[2] = put_metrics();
 	start = here;
 	for (int i = 0; i < ncontexts; i++) {
-		if (!is_nested(i)) {
-			written[i].name = put_string(tree[i].name);
-			written[i].module = put_string(tree[i].module);
-		}
-		written[i].file = put_string(tree[i].file);
+		if (tree[i].same_name == i && !is_nested(i))
+			written[i].name = put_str(tree[i].name);
+		if (tree[i].same_module == i)
+			written[i].module = put_str(tree[i].module);
+		if (tree[i].same_file == i)
+			written[i].file = put_str(tree[i].file);
 	}
 	sections[4] = since(start);
 	sections[5] = put_table(MODULES);
@@ -404,7 +410,7 @@ write_profiles(void)
 	uint64_t(*records)[6] = need(calloc(count, sizeof(*records))), start;
 	costs *thread = need(calloc(ncontexts + 1, sizeof(costs)));
 	costs *summary = need(calloc(ncontexts + 1, sizeof(costs)));
-	struct place sections[2];
+	struct extent sections[2];
 
 	start_file("profile.db", "prof", 2);
 	start = RECORD(here + 16, count | stride(48, 32));
@@ -447,7 +453,7 @@ static void
 write_traces(void)
 {
 	uint64_t *starts = need(calloc(count_lanes() + 1, sizeof(*starts)));
-	struct place section;
+	struct extent section;
 
 	start_file("trace.db", "trce", 1);
 	section.at = here;
