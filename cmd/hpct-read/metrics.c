@@ -127,12 +127,13 @@ static int
 find_wanted(
     const struct database *db, const struct metrics *set, struct text wanted)
 {
-	for (size_t i = 0; i < db->metrics.count; i++) {
-		if (metrics_find(set, wanted) == NO_METRIC &&
-		    text_equal(split_unit(&db->metrics.at[i]).name, wanted))
-			return (int)i;
+	int found = metrics_find(set, wanted);
+
+	for (size_t i = 0; i < db->metrics.count && found == NO_METRIC; i++) {
+		if (text_equal(split_unit(&db->metrics.at[i]).name, wanted))
+			found = (int)i;
 	}
-	return metrics_need(set, wanted);
+	return found != NO_METRIC ? found : metrics_need(set, wanted);
 }
 
 static void
@@ -165,6 +166,9 @@ metrics_emit(struct database *db, const text_list *wanted)
 	bool measured = false;
 
 	name_all(db, classes, &set);
+	if (set.count == 0 && wanted->count > 0)
+		fail("%s: no metric %s; the database has none", db->name,
+		    quoted(wanted->at[0]));
 	for (size_t i = 0; i < wanted->count; i++)
 		give_column(db, &set, find_wanted(db, &set, wanted->at[i]));
 	for (size_t i = 0; i < set.count; i++)

@@ -267,7 +267,7 @@ play_lane(int lane, void (*sample)(int64_t time, int context))
 
 		if (ns > 0) {
 			sample(now, i);
-			now += looping ? ns / steps : ns;
+			now += looping && steps > 0 ? ns / steps : ns;
 		}
 		if (ns > 0 && is_stream) {
 			sample(now, IDLE);

@@ -69,7 +69,7 @@ static void
 start_file(const char *name, const char *tag, int sections)
 {
 	out = need(fopen(name, "w"));
-	here = fprintf(out, "HPCTOOLKIT%s\4%c", tag, padding > 0);
+	here = fprintf(out, "HPCTOOLKIT%s\4%c", tag, padding > 0 ? 1 : 0);
 	put(0, 16 * sections);
 }
 
