@@ -154,6 +154,7 @@ half() { printf '{"ph":"%s","pid":1,"tid":1,"ts":%s%s}' "$1" "$2" "${3:+,\"name\
 	done
 	for input in "$CORPUS"/traceevent/*/{torch_train,torch_overrun,alexnet}.json.gz; do
 		[[ -f $input ]] || continue
+		# shellcheck disable=SC2094 # both only read it
 		gunzip <"$input" | sed -E 's/"ts": ([0-9.]+)/"ts": "\1"/' | jq '.traceEvents |= reverse' |
 			trace-read | to-folded | cmp - <(trace-read "$input" | to-folded)
 	done
