@@ -1,6 +1,5 @@
-#include <sys/mman.h>
+
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "common/sorter.h"
 
@@ -110,22 +109,18 @@ spill(struct sorter *s)
 	s->held.len = 0;
 }
 
-/* Without huge pages, faulting the memory in takes as long as the sort. */
+/* Room comes in long strides, as only a large array gets huge pages. */
 void
 sorter_make_room(struct sorter *s)
 {
-	size_t room =
-	    MIN(s->held.room > 0 ? s->held.room + MAX(s->held.room, STEP_BYTES)
-				 : FIRST_BYTES,
-		s->limit + s->size);
-	size_t page = getpagesize();
+	size_t stride =
+	    s->held.room > 0 ? MAX(s->held.room, STEP_BYTES) : FIRST_BYTES;
+	size_t room = MIN(s->held.room + stride, s->limit + s->size);
 
-	if (room == s->held.room) {
+	if (room == s->held.room)
 		spill(s);
-		return;
-	}
-	s->held.at = reallocate(s->held.at, s->held.room = room, 1);
-	madvise(s->held.at - (uintptr_t)s->held.at % page, room, MADV_HUGEPAGE);
+	else
+		s->held.at = reallocate(s->held.at, s->held.room = room, 1);
 }
 
 /* Returns false at the run's end. */

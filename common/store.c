@@ -10,8 +10,8 @@ struct store_block {
 	char bytes[BLOCK_BYTES + OVERLAP_BYTES];
 };
 
-static const char *
-spilled_bytes(struct store *s, uint64_t offset, size_t len)
+const char *
+store_read(struct store *s, uint64_t offset, size_t len)
 {
 	uint64_t start = offset - offset % BLOCK_BYTES;
 	struct store_block *b;
@@ -24,29 +24,12 @@ spilled_bytes(struct store *s, uint64_t offset, size_t len)
 		b->len =
 		    spool_read(&s->spool, start, b->bytes, sizeof(b->bytes));
 	}
+	s->block = (struct text){b->bytes, b->len};
+	s->block_start = start;
 	if (offset + len <= start + b->len)
 		return b->bytes + (offset - start);
 	spool_read(&s->spool, offset, buffer_room(&s->long_text, len), len);
 	return s->long_text.at;
-}
-
-static inline const char *
-bytes_at(struct store *s, uint64_t offset, size_t len)
-{
-	if (offset >= s->spool.spilled)
-		return s->spool.newest.at + (offset - s->spool.spilled);
-	return spilled_bytes(s, offset, len);
-}
-
-struct text
-store_get(struct store *s, uint64_t number)
-{
-	uint32_t len;
-
-	if (number == 0)
-		return TEXT("");
-	memcpy(&len, bytes_at(s, number - 1, sizeof(len)), sizeof(len));
-	return (struct text){bytes_at(s, number - 1 + sizeof(len), len), len};
 }
 
 bool

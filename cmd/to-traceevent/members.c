@@ -187,20 +187,36 @@ copy_plain(char **to, const char *from, bytes16 (*pick)(bytes16))
 	return from;
 }
 
-/* Converts the leading arguments that need no escapes, which is nearly all. */
+/* Whether the key of an event's own member means more than its name. */
+static bool
+is_special(struct text key)
+{
+	return key.len == 0 || text_is(key, "id") || text_is(key, "dur") ||
+	    text_is(key, "cat") || text_is(key, "ph") || text_is(key, "args") ||
+	    text_is(key, "id2") || text_is(key, "bind_id");
+}
+
+/* Converts the leading fields that need no escapes, which is nearly all. */
 static void
-convert_plain_args(struct buffer *args, struct text *fields)
+convert_plain(struct members *m, struct text *fields)
 {
 	const char *end = text_end(*fields);
 
-	while (fields->len > 0 && fields->at[1] != '.') {
-		char *to = buffer_room(args, fields->len + 32);
-		const char *p;
+	while (fields->len > 0) {
+		bool own = fields->at[1] == '.';
+		struct buffer *b = own ? &m->own : &m->args;
+		char *to = mempcpy(buffer_room(b, fields->len + 32), ",\"", 2);
+		const char *key = fields->at + 1 + own;
+		const char *p = copy_plain(&to, key, odd_in_key);
+		bool json = p[-1] == ':';
 
-		to = mempcpy(to, ",\"", 2);
-		if (*(p = copy_plain(&to, fields->at + 1, odd_in_key)) != '=')
+		if (*p != '=')
 			return;
-		if (p[-1] == ':') {
+		if (own && !json && text_is(text_between(key, p), "cat"))
+			m->has_category = true;
+		else if (own && is_special(text_between(key, p - json)))
+			return;
+		if (json) {
 			to = mempcpy(to - 1, "\":", 2);
 			p = copy_plain(&to, p + 1, odd_in_json);
 		} else {
@@ -210,7 +226,7 @@ convert_plain_args(struct buffer *args, struct text *fields)
 		}
 		if ((*p != '\t' && p != end) || to[-1] == ':')
 			return;
-		buffer_advance(args, to);
+		buffer_advance(b, to);
 		*fields = text_between(p, end);
 	}
 }
@@ -225,7 +241,7 @@ members_convert(struct members *m, struct text fields)
 	m->has_end = m->has_category = m->is_begin = false;
 	m->duration = NO_TIME;
 	while (!m->has_end) {
-		convert_plain_args(&m->args, &fields);
+		convert_plain(m, &fields);
 		if (!field_next(&fields, &f))
 			break;
 		if (text_starts(f.key, ".")) {
