@@ -14,6 +14,15 @@ enum { DIGITS_ROOM = 32 };
 
 extern const uint64_t powers_of_ten[20];
 
+/* The number whose eight digits, as values from 0 to 9, are a word's bytes. */
+static inline uint64_t
+join_digits(uint64_t v)
+{
+	v = (v * (10 << 8 | 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+	v = (v * (100 << 16 | 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
+	return v * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
 /* Counts the digits that start a word, and gives their value. */
 static inline unsigned
 word_digits(uint64_t word, uint64_t *number)
@@ -22,10 +31,7 @@ word_digits(uint64_t word, uint64_t *number)
 	uint64_t others = ((v + EACH_BYTE(0x76)) | v) & EACH_BYTE(0x80);
 	unsigned count = others != 0 ? __builtin_ctzll(others) / 8 : 8;
 
-	v = v << (32 - 4 * count) << (32 - 4 * count);
-	v = (v * (10 << 8 | 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-	v = (v * (100 << 16 | 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
-	*number = v * (UINT64_C(10000) << 32 | 1) >> 32;
+	*number = join_digits(v << (32 - 4 * count) << (32 - 4 * count));
 	return count;
 }
 

@@ -21,11 +21,26 @@ map_pair(uint32_t high, uint32_t low)
 	return (uint64_t)high << 32 | low;
 }
 
+static inline size_t
+map_home(const struct map *m, uint64_t key)
+{
+	uint64_t hash = (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15);
+
+	return hash >> (__builtin_clzll(m->size) + 1);
+}
+
+/* For a key that will be looked up after some other work. */
+static ALWAYS_INLINE void
+map_prefetch(const struct map *m, uint64_t key)
+{
+	if (m->size > 0)
+		__builtin_prefetch(&m->entries[map_home(m, key)]);
+}
+
 static inline struct map_entry *
 map_probe(const struct map *m, uint64_t key)
 {
-	uint64_t hash = (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15);
-	size_t i = hash >> (__builtin_clzll(m->size) + 1);
+	size_t i = map_home(m, key);
 
 	while (m->entries[i].value != 0 && m->entries[i].key != key)
 		i = (i + 1) & (m->size - 1);

@@ -180,6 +180,21 @@ bytes_load_short(struct text t)
 	return bytes_load(bytes);
 }
 
+/* A bit for each byte that is set, the first byte's lowest. */
+static inline unsigned
+bytes_bits(bytes16 masks)
+{
+#ifdef __SSE2__
+	return _mm_movemask_epi8((__m128i)masks);
+#else
+	const uint64_t own_bits = UINT64_C(0x8040201008040201);
+	const uint64_t adder = UINT64_C(0x0101010101010101);
+
+	return (word_load(&masks) & own_bits) * adder >> 56 |
+	    (word_load((char *)&masks + 8) & own_bits) * adder >> 56 << 8;
+#endif
+}
+
 /* Returns 16 if no byte is set. */
 static inline unsigned
 bytes_first(bytes16 masks)
