@@ -1,4 +1,5 @@
 #include "cmd/cali-read/cali.h"
+#include "cmd/cali-read/cursor.h"
 #include "cmd/cali-read/nodes.h"
 #include "cmd/cali-read/run.h"
 #include "common/formats.h"
@@ -6,95 +7,23 @@
 /* How far the stream has come. */
 enum progress { NO_RECORD, AFTER_RECORD, AFTER_NODE, AFTER_GLOBALS };
 
-/*
- * What is left of a line.  A line break follows it, and then INPUT_SLACK bytes,
- * so the scans need no other bound.
- */
-struct cursor {
-	const char *at, *end;
-};
-
 static enum progress progress_made;
-static ARRAY(struct text) values;
-
-static inline bool
-take(struct cursor *c, struct text word)
-{
-	if (memcmp(c->at, word.at, word.len) != 0)
-		return false;
-	c->at += word.len;
-	return true;
-}
+static text_list values;
+static struct map short_sites, short_layouts; /* by packed list */
 
 static _Noreturn void
 refuse_field(struct cursor c)
 {
-	fail_here("unexpected field: %s", quoted(text_between(c.at, c.end)));
+	fail_here("unexpected text in a record: %s",
+	    quoted(text_between(c.at, c.end)));
 }
 
-static inline uint64_t
-take_id(struct cursor *c)
+static void
+forget_lists(void)
 {
-	uint64_t id;
-	const char *end = scan_uint(c->at, &id);
-
-	if (UNLIKELY(end == NULL))
-		fail_here("id is not a 64-bit number: %s",
-		    quoted(text_between(c->at, c->end)));
-	c->at = end;
-	return id;
-}
-
-/* A list of ids is only looked up as text, unless it is new. */
-static inline struct text
-take_id_list(struct cursor *c)
-{
-	const char *start = c->at, *p = start;
-	unsigned skipped;
-
-	do {
-		bytes16 b = bytes_load(p);
-
-		p += skipped = bytes_first((b == ',') | (b == '\n'));
-	} while (skipped == 16);
-	c->at = p < c->end ? p : c->end;
-	return text_between(start, c->at);
-}
-
-/* Removes escapes where the value stands, from the first one on. */
-static struct text
-take_escaped(struct cursor *c, const char *start)
-{
-	char *to = (char *)c->at;
-
-	while (c->at < c->end && *c->at != ',' && *c->at != '=') {
-		char byte = *c->at++;
-
-		if (byte == '\\' && c->at < c->end && (byte = *c->at++) == 'n')
-			byte = '\n';
-		*to++ = byte;
-	}
-	if (to < c->at)
-		*to = '\0';
-	return text_between(start, to);
-}
-
-static inline struct text
-take_value(struct cursor *c)
-{
-	const char *start = c->at, *p = start;
-	unsigned skipped;
-
-	do {
-		bytes16 b = bytes_load(p);
-
-		p += skipped = bytes_first(
-		    (b == ',') | (b == '=') | (b == '\\') | (b == '\n'));
-	} while (skipped == 16);
-	c->at = p < c->end ? p : c->end;
-	if (UNLIKELY(*p == '\\'))
-		return take_escaped(c, start);
-	return text_between(start, c->at);
+	map_clear(&short_sites);
+	map_clear(&short_layouts);
+	records_forget_keys();
 }
 
 static void
@@ -102,6 +31,7 @@ start_stream(const struct input *in)
 {
 	run_start(in->name);
 	nodes_start();
+	forget_lists();
 	progress_made = NO_RECORD;
 }
 
@@ -126,29 +56,30 @@ read_node(struct cursor c)
 	if (id == NO_PARENT || attribute == NO_PARENT)
 		fail_here("node lacks its id or its attr");
 	if (node_define(id, attribute, value, parent))
-		records_forget_keys();
+		forget_lists();
 	if (progress_made == AFTER_RECORD)
 		progress_made = AFTER_NODE;
 }
 
-/* Gives the lists of a record, each with its key, and fills values. */
-static inline __attribute__((always_inline)) void
-split_record(struct cursor c, struct text *refs, struct text *attributes)
+/* Gives the lists of ids of a record, and fills values. */
+static ALWAYS_INLINE void
+split_record(struct cursor c, struct id_list *refs, struct id_list *attributes)
 {
-	*refs = *attributes = TEXT("");
+	*refs = *attributes = (struct id_list){TEXT(""), UINT64_MAX};
 	values.count = 0;
 	while (c.at < c.end) {
+		const char *field = c.at;
+
 		if (take(&c, TEXT(",ref"))) {
 			*refs = take_id_list(&c);
-		} else if (take(&c, TEXT(",attr"))) {
-			*attributes = take_id_list(&c);
-		} else if (take(&c, TEXT(",data="))) {
-			do
-				PUSH(values) = take_value(&c);
-			while (take(&c, TEXT("=")));
-		} else {
-			refuse_field(c);
+			map_prefetch(&short_sites, refs->packed);
 		}
+		if (take(&c, TEXT(",attr")))
+			*attributes = take_id_list(&c);
+		if (take(&c, TEXT(",data=")))
+			take_values(&c, &values);
+		if (UNLIKELY(c.at == field))
+			refuse_field(c);
 	}
 }
 
@@ -170,8 +101,8 @@ parse_ids(struct text list, size_t *count)
 }
 
 /* As in cali-query, a later chain goes outside an earlier one. */
-static void
-fill_site(struct site *site, struct text refs)
+static uint32_t
+add_site(struct text refs)
 {
 	struct context context = {0};
 	size_t count;
@@ -179,13 +110,28 @@ fill_site(struct site *site, struct text refs)
 
 	while (count > 0)
 		context = context_join(context, node_context(ids[--count]));
-	site_fill(site, context);
+	return site_add(context);
+}
+
+static inline struct site *
+find_site(struct id_list refs)
+{
+	uint32_t number = map_get(&short_sites, refs.packed), *known;
+
+	if (UNLIKELY(refs.packed == 0)) {
+		known = site_for_key(refs.text);
+		number = *known != 0 ? *known : (*known = add_site(refs.text));
+	} else if (UNLIKELY(number == 0)) {
+		map_put(
+		    &short_sites, refs.packed, number = add_site(refs.text));
+	}
+	return site_numbered(number);
 }
 
 static const struct layout *
-find_layout(struct text attributes)
+find_layout_slowly(struct id_list attributes)
 {
-	struct text key = attributes.len > 0 ? attributes : TEXT(",");
+	struct text key = attributes.text.len > 0 ? attributes.text : TEXT(",");
 	const struct layout *known = layout_find(key);
 	struct layout *layout;
 	const uint64_t *ids;
@@ -194,10 +140,21 @@ find_layout(struct text attributes)
 	if (known != NULL)
 		return known;
 	layout = layout_add(key);
-	ids = parse_ids(attributes, &count);
+	ids = parse_ids(attributes.text, &count);
 	for (size_t i = 0; i < count; i++)
 		layout_append(layout, node_attribute(ids[i]));
+	if (attributes.packed != 0)
+		map_put(&short_layouts, attributes.packed, layout->number + 1);
 	return layout;
+}
+
+static inline const struct layout *
+find_layout(struct id_list attributes)
+{
+	uint32_t number = map_get(&short_layouts, attributes.packed);
+
+	return number != 0 ? layout_numbered(number - 1)
+			   : find_layout_slowly(attributes);
 }
 
 static inline void
@@ -211,17 +168,15 @@ check_counts(size_t attributes)
 static void
 read_record(struct cursor c)
 {
-	struct text refs, attributes;
-	struct site *site;
+	struct id_list refs, attributes;
+	struct record r;
 
 	split_record(c, &refs, &attributes);
-	site = site_find(refs);
-	if (UNLIKELY(!site->is_ready))
-		fill_site(site, refs);
-	if (site->layout == NULL || !text_equal(site->layout->key, attributes))
-		site->layout = find_layout(attributes);
-	check_counts(site->layout->attributes.count);
-	run_record(&(struct record){site, site->layout, values.at});
+	r.site = find_site(refs);
+	r.layout = find_layout(attributes);
+	r.values = values.at;
+	check_counts(r.layout->attributes.count);
+	run_record(&r);
 	if (progress_made != AFTER_GLOBALS)
 		progress_made = AFTER_RECORD;
 }
@@ -229,15 +184,15 @@ read_record(struct cursor c)
 static void
 read_globals(struct cursor c)
 {
-	struct text refs, attributes;
+	struct id_list refs, attributes;
 	const uint64_t *ids;
 	size_t count;
 
 	split_record(c, &refs, &attributes);
-	ids = parse_ids(refs, &count);
+	ids = parse_ids(refs.text, &count);
 	for (size_t i = 0; i < count; i++)
 		node_each_pair(ids[i], run_global);
-	ids = parse_ids(attributes, &count);
+	ids = parse_ids(attributes.text, &count);
 	check_counts(count);
 	for (size_t i = 0; i < count; i++)
 		run_global(node_attribute(ids[i])->name, values.at[i]);

@@ -39,19 +39,34 @@ record_time_slowly(const struct record *r, enum role role)
 	    0);
 }
 
-static inline int64_t
+/* The value of the first digits of a word, of which there are 1 to 8. */
+static inline uint64_t
+leading_digits(const char *at, size_t count, uint64_t *others)
+{
+	uint64_t v = (word_load(at) ^ EACH_BYTE('0')) << (64 - 8 * count);
+
+	*others |= ((v + EACH_BYTE(0x76)) | v) & EACH_BYTE(0x80);
+	return join_digits(v);
+}
+
+/* Knowing the length makes this quicker than scan_uint. */
+static ALWAYS_INLINE int64_t
 read_time(const struct record *r, enum role role)
 {
 	int position = r->layout->position[role];
-	uint64_t time;
+	uint64_t time, others = 0;
+	struct text t;
 
-	if (position != NOWHERE &&
-	    scan_uint(r->values[position].at, &time) ==
-		text_end(r->values[position]) &&
-	    time < LATEST_TIME &&
-	    !in_microseconds(r->layout->attributes.at[position]))
-		return (int64_t)time;
-	return record_time_slowly(r, role);
+	if (UNLIKELY(position == NOWHERE || r->values[position].len - 1 >= 16 ||
+		in_microseconds(r->layout->attributes.at[position])))
+		return record_time_slowly(r, role);
+	t = r->values[position];
+	if (t.len <= 8)
+		time = leading_digits(t.at, t.len, &others);
+	else
+		time = leading_digits(t.at, t.len - 8, &others) * 100000000 +
+		    leading_digits(text_end(t) - 8, 8, &others);
+	return others == 0 ? (int64_t)time : record_time_slowly(r, role);
 }
 
 int64_t
@@ -77,31 +92,35 @@ compare_clocks(const struct record *r, int64_t offset)
 	clocks.lead_known = true;
 }
 
-struct moment
-clock_read(const struct record *r)
+static int64_t
+time_with_gpu_clock(const struct record *r, int64_t offset)
 {
 	const uint32_t roles = record_roles(r);
-	const bool has_offset = roles & ROLE_BIT(ROLE_OFFSET);
-	struct moment m = {0};
-
-	if (has_offset)
-		m.time = m.offset = read_time(r, ROLE_OFFSET);
-	m.linked = has_offset && roles & ROLE_BIT(ROLE_ELAPSED);
-	if (m.linked)
-		m.link = m.offset - read_time(r, ROLE_ELAPSED);
-	if (clocks.decided && !clocks.on_gpu_clock &&
-	    !(roles & (ROLE_BIT(ROLE_GPU_CLOCK) | ROLE_BIT(ROLE_GPU_ORIGIN))))
-		return m;
 
 	if (!clocks.lead_known)
-		compare_clocks(r, m.offset);
-	if (clocks.on_gpu_clock && roles & ROLE_BIT(ROLE_GPU_CLOCK))
-		m.time = record_time(r, ROLE_GPU_CLOCK);
-	else if (clocks.on_gpu_clock)
-		m.time = time_sum(m.offset, clocks.lead);
-	else if (!has_offset)
-		m.time = time_sum(record_time(r, ROLE_GPU_CLOCK), -clocks.lead);
-	return m;
+		compare_clocks(r, offset);
+	if (clocks.on_gpu_clock)
+		return roles & ROLE_BIT(ROLE_GPU_CLOCK)
+		    ? record_time(r, ROLE_GPU_CLOCK)
+		    : time_sum(offset, clocks.lead);
+	return roles & ROLE_BIT(ROLE_OFFSET)
+	    ? offset
+	    : time_sum(record_time(r, ROLE_GPU_CLOCK), -clocks.lead);
+}
+
+void
+clock_read(const struct record *r, struct moment *m)
+{
+	const uint32_t roles = record_roles(r);
+	const uint32_t of_gpu =
+	    ROLE_BIT(ROLE_GPU_CLOCK) | ROLE_BIT(ROLE_GPU_ORIGIN);
+	const bool has_offset = roles & ROLE_BIT(ROLE_OFFSET);
+
+	m->time = m->offset = has_offset ? read_time(r, ROLE_OFFSET) : 0;
+	m->linked = has_offset && roles & ROLE_BIT(ROLE_ELAPSED);
+	m->link = m->linked ? m->offset - read_time(r, ROLE_ELAPSED) : 0;
+	if (UNLIKELY(!clocks.decided || clocks.on_gpu_clock || roles & of_gpu))
+		m->time = time_with_gpu_clock(r, m->offset);
 }
 
 struct shifts

@@ -26,13 +26,13 @@ int64_t record_time(const struct record *, enum role);
 
 struct moment {
 	int64_t time;
-	int64_t offset; /* on the channel's clock, if linked */
 	int64_t link;   /* the offset of the same thread's previous record */
+	int64_t offset; /* on the channel's clock */
 	bool linked;
 };
 
 /* For a record with one of the HOST_CLOCKS. */
-struct moment clock_read(const struct record *);
+void clock_read(const struct record *, struct moment *);
 
 /* What turns the times of each side into times since the Unix epoch. */
 struct shifts {

@@ -3,19 +3,13 @@
 #include "common/fields.h"
 
 struct tree tree;
+struct facts facts;
+struct sites sites;
 
-static ARRAY(struct fact) facts; /* by number, less 1; lists share tails */
-static ARRAY(struct site) sites;
 static struct names site_keys;
-static size_t forgotten_sites;
+static ARRAY(uint32_t) keyed_sites;
 static struct map grafts;
 static struct buffer scratch;
-
-const struct fact *
-fact_numbered(uint32_t number)
-{
-	return number != 0 ? &facts.at[number - 1] : NULL;
-}
 
 static uint32_t
 prepend(struct fact fact, uint32_t list)
@@ -201,12 +195,13 @@ add_leaf(uint32_t stack, const struct site *site)
 	return settings.lines ? add_line(leaf, site) : leaf;
 }
 
-void
-site_fill(struct site *site, struct context c)
+uint32_t
+site_add(struct context c)
 {
-	uint32_t channel;
+	uint32_t channel, number = sites.count + 1;
+	struct site *site = &SLOT(sites, number - 1);
 
-	site->is_ready = true;
+	site->number = number;
 	site->facts = c.facts;
 	site->region = c.region;
 	EACH_FACT(f, c.facts)
@@ -214,8 +209,6 @@ site_fill(struct site *site, struct context c)
 		site->roles |= ROLE_BIT(f->attribute->role);
 	}
 	site->event = site_fact(site, ROLE_EVENT);
-	site->rank = site_fact(site, ROLE_RANK);
-	site->process = site_fact(site, ROLE_PROCESS);
 	site->thread = site_fact(site, ROLE_THREAD);
 	channel = site_value(site, ROLE_CHANNEL);
 	site->repeats = text_is(label_text(channel), "timeseries");
@@ -226,30 +219,22 @@ site_fill(struct site *site, struct context c)
 		(c.region == 0 && !(site->roles & ROLE_BIT(ROLE_FUNCTION))));
 	site->leaf = add_leaf(site->by_stack ? c.stack : 0, site);
 	site->node = graft(site->by_stack ? 0 : c.region, site->leaf);
+	return number;
 }
 
-struct site *
-site_find(struct text key)
+uint32_t *
+site_for_key(struct text key)
 {
-	size_t number = forgotten_sites + names_add(&site_keys, key);
+	uint32_t number = names_add(&site_keys, key);
 
-	if (UNLIKELY(number >= sites.count))
-		EXTEND(sites, number + 1);
-	sites.at[number].number = number;
-	return &sites.at[number];
-}
-
-struct site *
-site_numbered(uint32_t number)
-{
-	return &sites.at[number];
+	return &SLOT(keyed_sites, number);
 }
 
 void
 sites_forget_keys(void)
 {
 	names_clear(&site_keys);
-	forgotten_sites = sites.count;
+	keyed_sites.count = 0;
 }
 
 void

@@ -33,7 +33,17 @@ struct context context_extend(
     struct context, const struct attribute *, struct text value);
 struct context context_join(struct context outer, struct context inner);
 
-const struct fact *fact_numbered(uint32_t number);
+/* Private: by number, less 1.  Lists share their tails. */
+extern struct facts {
+	struct fact *at;
+	size_t count, room;
+} facts;
+
+static inline const struct fact *
+fact_numbered(uint32_t number)
+{
+	return number != 0 ? &facts.at[number - 1] : NULL;
+}
 
 #define EACH_FACT(f, list) \
 	for (const struct fact *f = fact_numbered(list); f != NULL; \
@@ -47,22 +57,32 @@ struct site {
 	uint32_t leaf;   /* the function or kernel, as if outside all regions */
 	uint32_t node;   /* where its cost goes */
 	bool by_stack; /* the node is the leaf, not the leaf under the region */
-	bool is_ready; /* site_fill has been called */
 	bool repeats;  /* its cost is counted by other records */
 	bool has_tags;
 
 	/* The facts that each record of a trace is asked for, or 0. */
-	uint32_t event, rank, process, thread;
+	uint32_t event, thread;
 
-	/* What record.c and the parsers remember. */
-	uint32_t tag_set;
-	const struct layout *layout;
+	uint32_t tag_set; /* record.c's, once it has_tags */
 };
 
-/* The site that a parser knows by a key.  It lasts until the next call. */
-struct site *site_find(struct text key);
-void site_fill(struct site *, struct context);
-struct site *site_numbered(uint32_t number);
+/* Private. */
+extern struct sites {
+	struct site *at;
+	size_t count, room;
+} sites;
+
+/* Sites are numbered from 1.  A pointer lasts until the next is added. */
+uint32_t site_add(struct context);
+
+static inline struct site *
+site_numbered(uint32_t number)
+{
+	return &sites.at[number - 1];
+}
+
+/* Where a parser keeps the number of the site for a key.  It is 0 at first. */
+uint32_t *site_for_key(struct text key);
 
 /* The preferred fact with a role, or 0. */
 uint32_t site_fact(const struct site *, enum role);

@@ -13,15 +13,31 @@ struct held {
 static struct store held_records;
 static bool declared, measured;
 
+/* Whether a value is up to 15 digits, with at most a point between them. */
+static inline bool
+is_plain_number(struct text t)
+{
+	bytes16 b = bytes_load(t.at);
+	unsigned within = (1U << (t.len & 15)) - 1;
+	unsigned others = bytes_bits((b < '0') | (b > '9')) & within;
+	unsigned inner_points = bytes_bits(b == '.') & within >> 1 & ~1U;
+
+	return t.len - 1 < 15 &&
+	    ((others & ~inner_points) | (others & (others - 1))) == 0;
+}
+
 /* A number is checked, but copied as it stands. */
 static inline char *
 copy_value(char *to, const struct record *r, int position)
 {
 	struct text t = r->values[position];
-	struct value v;
 
-	if (UNLIKELY(t.len > 16 || scan_value(t.at, &v) != text_end(t)))
-		return format_value(to, record_value(r, position));
+	if (UNLIKELY(!is_plain_number(t))) {
+		struct value v = record_value(r, position);
+
+		if (t.len > 16 || v.state != VALUE_KNOWN)
+			return format_value(to, v);
+	}
 	memcpy(to, t.at, 16);
 	return to + t.len;
 }

@@ -14,8 +14,7 @@ enum event_type {
 
 struct event {
 	int64_t time;
-	uint32_t site;
-	uint32_t type : 3, detail : 29;
+	uint64_t site : 32, type : 3, detail : 29;
 };
 
 struct cost {
@@ -51,13 +50,13 @@ events_start(void)
 	lanes_start();
 }
 
-static inline void
+static ALWAYS_INLINE void
 keep(const struct record *r, int64_t time, enum event_type type,
     uint32_t detail, struct text rest)
 {
 	struct event e = {time, r->site->number, type, detail};
 
-	if (UNLIKELY(e.detail != detail))
+	if (UNLIKELY(detail >= 1 << 29))
 		fail_here("over the limit of %d distinct names", 1 << 29);
 	store_put(&events, (struct text){(const char *)&e, sizeof(e)}, rest);
 }
@@ -134,7 +133,7 @@ is_cost(const struct attribute *a, bool is_edge)
 	return a == trace.elapsed;
 }
 
-static inline void
+static void
 keep_costs(const struct record *r, int64_t time, bool is_edge)
 {
 	bool is_sample = !is_edge &&
@@ -185,13 +184,14 @@ events_add(const struct record *r)
 		devices_add(r);
 	if (UNLIKELY(!(roles & HOST_CLOCKS)))
 		return;
-	m = clock_read(r);
-	threads_add(r, m, spool_size(&events.spool));
+	clock_read(r, &m);
+	threads_add(r, &m, spool_size(&events.spool));
 	if (UNLIKELY(roles & DEVICE_CLOCKS))
 		return;
 	if (UNLIKELY(roles & rare || settings.counters.count > 0))
 		keep_rare(r, m.time);
-	keep_costs(r, m.time, roles & ROLE_BIT(ROLE_EVENT));
+	if (!(roles & ROLE_BIT(ROLE_EVENT)) || r->layout->has_counts)
+		keep_costs(r, m.time, roles & ROLE_BIT(ROLE_EVENT));
 	if (position != NOWHERE)
 		keep(r, m.time, EVENT_VALUE_EDGE,
 		    r->layout->attributes.at[position]->number,

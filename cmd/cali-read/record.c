@@ -34,7 +34,7 @@ layout_add(struct text key)
 {
 	struct layout *l = allocate(1, sizeof(*l));
 
-	l->key = names_text(&layout_keys, names_add(&layout_keys, key));
+	names_add(&layout_keys, key);
 	l->number = layouts.count;
 	for (int role = 0; role < ROLES; role++)
 		l->position[role] = NOWHERE;
@@ -64,6 +64,7 @@ layout_append(struct layout *l, const struct attribute *a)
 		PUSH(l->tags) = position;
 	if (a->is_metric && a->measure.use != USE_NONE)
 		PUSH(l->metrics) = position;
+	l->has_counts |= a->is_metric && !a->measure.is_known;
 	l->is_summary |= (a->is_metric && a->measure.is_aggregated) ||
 	    text_is(a->name, "timeseries.snapshot");
 }

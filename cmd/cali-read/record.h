@@ -15,12 +15,13 @@ enum { NOWHERE = -1 };
 typedef ARRAY(int) position_list;
 
 struct layout {
-	struct text key; /* by which its parser knows it */
+
 	uint32_t number;
 	uint32_t roles;      /* a ROLE_BIT for each */
 	int position[ROLES]; /* of the preferred attribute with each role */
 	ARRAY(const struct attribute *) attributes;
 	position_list tags, metrics;
+	bool has_counts; /* it has a metric besides Caliper's times and calls */
 	bool is_summary; /* it aggregates snapshots, so it is no event */
 };
 

@@ -234,9 +234,9 @@ text_chain(const struct attribute *a, struct text value)
 	return c;
 }
 
-/* Returns false if a node was cut off. */
-static bool
-fill_site(struct site *site, struct text cells, bool cut)
+/* Returns 0 if a node was cut off. */
+static uint32_t
+add_site(struct text cells, bool cut)
 {
 	struct context c = {0};
 	struct text value;
@@ -251,15 +251,14 @@ fill_site(struct site *site, struct text cells, bool cut)
 		    (uint64_t)index < nodes.count)
 			c = context_join(c, node_chain(column, index + 1));
 		else if (cut)
-			return false;
+			return 0;
 		else
 			fail_here(
 			    "column %s refers to a node that is not there: %s",
 			    quoted(label_text(columns.at[column].title)),
 			    quoted(value));
 	}
-	site_fill(site, c);
-	return true;
+	return site_add(c);
 }
 
 static const struct layout *
@@ -284,8 +283,7 @@ pass_row(struct text cells, bool cut)
 	static ARRAY(uint32_t) key; /* a 0, so it is never empty, and columns */
 	static ARRAY(struct text) values;
 	struct text value;
-	struct site *site;
-	uint32_t column;
+	uint32_t column, *site;
 
 	chains.len = key.count = values.count = 0;
 	PUSH(key) = 0;
@@ -298,10 +296,12 @@ pass_row(struct text cells, bool cut)
 			PUSH(values) = value;
 		}
 	}
-	site = site_find(buffer_text(&chains));
-	if (site->is_ready || fill_site(site, buffer_text(&chains), cut))
-		run_record(&(struct record){
-		    site, find_layout(key.at, key.count), values.at});
+	site = site_for_key(buffer_text(&chains));
+	if (*site == 0)
+		*site = add_site(buffer_text(&chains), cut);
+	if (*site != 0)
+		run_record(&(struct record){site_numbered(*site),
+		    find_layout(key.at, key.count), values.at});
 }
 
 /* Returns false if what describes a column was cut off. */

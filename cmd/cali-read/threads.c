@@ -28,9 +28,13 @@ is_chosen(const struct attribute *a)
 static inline struct identity
 identity_of(const struct record *r)
 {
-	struct identity who = {process_of(r)};
+	const uint32_t telling = ROLE_BIT(ROLE_RANK) | ROLE_BIT(ROLE_PROCESS);
+	struct identity who = {0};
 	const struct fact *f;
 	struct entry e;
+
+	if (record_roles(r) & telling)
+		who.process = process_of(r);
 
 	if (r->site->event != 0 &&
 	    (f = fact_numbered(r->site->event))->attribute->gives_thread)
@@ -82,15 +86,16 @@ learn(struct identity *known, const struct identity *seen)
 }
 
 void
-threads_add(const struct record *r, struct moment m, uint64_t position)
+threads_add(const struct record *r, const struct moment *m, uint64_t position)
 {
 	struct identity who = identity_of(r);
 	struct segment *s = segments.count > 0 ? segment(segments.count) : NULL;
 
-	if (s != NULL && m.time >= s->last.time &&
-	    (!m.linked || m.link == s->last.offset) &&
-	    !conflict(&s->identity, &who, m.linked)) {
-		s->last = m;
+	if (s != NULL && m->time >= s->last_time &&
+	    (!m->linked || m->link == s->last_offset) &&
+	    !conflict(&s->identity, &who, m->linked)) {
+		s->last_time = m->time;
+		s->last_offset = m->offset;
 		learn(&s->identity, &who);
 		return;
 	}
@@ -98,8 +103,8 @@ threads_add(const struct record *r, struct moment m, uint64_t position)
 		s->to = position;
 	if (segments.count == INT32_MAX)
 		fail_here("the trace is in over %d pieces", INT32_MAX);
-	PUSH(segments) = (struct segment){
-	    position, position, m, m, who, r->site->region != 0};
+	PUSH(segments) = (struct segment){position, position, *m, m->time,
+	    m->offset, who, r->site->region != 0};
 }
 
 /* The thread that ends with a segment, if s can come next in it; else 0. */
@@ -112,7 +117,7 @@ thread_ending(size_t number, const struct segment *s, bool linked)
 		return 0;
 	tail = segment(number);
 	if (tail->thread == 0 || tail->next != 0 ||
-	    tail->last.time > s->first.time ||
+	    tail->last_time > s->first.time ||
 	    conflict(
 		&threads.at[tail->thread - 1].identity, &s->identity, linked))
 		return 0;
@@ -126,7 +131,7 @@ linked_thread(uint32_t number)
 	const struct segment *s = segment(number);
 	uint32_t thread = thread_ending(number + 1, s, true);
 
-	if (thread != 0 && segment(number + 1)->last.offset == s->first.link)
+	if (thread != 0 && segment(number + 1)->last_offset == s->first.link)
 		return thread;
 	return thread_ending(map_get(&by_last_offset, s->first.link), s, true);
 }
@@ -187,10 +192,10 @@ join(uint32_t number)
 	if (t->last_segment != 0)
 		segment(t->last_segment)->next = number;
 	t->last_segment = number;
-	t->end = s->last.time;
+	t->end = s->last_time;
 	learn(&t->identity, &s->identity);
-	if (s->last.linked)
-		map_put(&by_last_offset, s->last.offset, number);
+	if (s->first.linked)
+		map_put(&by_last_offset, s->last_offset, number);
 	if (t->identity.id != 0)
 		map_put(&by_id, id_key(&t->identity), s->thread);
 }

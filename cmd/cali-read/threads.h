@@ -18,7 +18,8 @@ struct identity {
 /* Records that are neighbours in the file and on one thread. */
 struct segment {
 	uint64_t from, to; /* where the caller keeps what they hold */
-	struct moment first, last;
+	struct moment first;
+	int64_t last_time, last_offset;
 	struct identity identity;
 	bool starts_inside; /* a region is open at its first record */
 	uint32_t thread;    /* from 1 */
@@ -33,7 +34,8 @@ struct thread {
 };
 
 /* Takes each host record in turn.  What it holds is kept from position on. */
-void threads_add(const struct record *, struct moment, uint64_t position);
+void threads_add(
+    const struct record *, const struct moment *, uint64_t position);
 
 /* Joins the segments, and gives the threads in order of their starts. */
 const struct thread *threads_finish(uint64_t position, size_t *count);
