@@ -22,8 +22,9 @@ profpipe.write.pb.gz = to-pprof $(profpipe.to)
 profpipe.write.drcctprof = to-drcctprof $(profpipe.to)
 profpipe.write.gate = $(profpipe.diff) $(PROFPIPE_GATE_FLAGS) -o
 profpipe.write.diff.svg = $(profpipe.diff) | $(profpipe.write.svg)
+profpipe.comparisons := .gate .diff.svg
 profpipe.outputs := .nr .folded .tree .tsv .svg .trace.json .pb.gz .drcctprof \
-	.gate .diff.svg
+	$(profpipe.comparisons)
 
 profpipe.to = $(if $(PROFPIPE_WRITE_FLAGS),$(PROFPIPE_WRITE_FLAGS) )-o
 profpipe.diff = diff-runs $(call profpipe.quote,$(profpipe.baseline)) -
@@ -87,9 +88,12 @@ profpipe.read-list = { $(if $2,printf 'profpipe\t1\nend\n'; )$(profpipe.list) | 
 	$(profpipe.quote)))) $(PROFPIPE_READ_FLAGS); }
 profpipe.list = $(if $2,split -n l/$$(($2 + 1))/$3,cat) $(profpipe.quote) | tr -d '\r'
 
-# The other files that input $1, or its shard $2 of $3, stands for.
-profpipe.members = $(if $(profpipe.is-database),$(wildcard $(dir $1)*db),$(if \
-	$(and $(profpipe.is-list),$(wildcard $1)),$(shell $(profpipe.list))))
+# A prerequisite if a file behind input $1, or its shard $2 of $3, is newer than
+# $@ or is gone.  As prerequisites themselves, thousands would take make minutes.
+profpipe.members-changed = $(if $(and $(profpipe.is-database)$(profpipe.is-list),$(wildcard \
+	$1),$(shell $(if $(profpipe.is-list),$(profpipe.list) | xargs -r,dirname \
+	$(profpipe.quote) | xargs -d '\n') sh -c 'find -L "$$@" -maxdepth 1 -newer "$$0" 2>&1' \
+	$(call profpipe.quote,$@) | sed -n 1p)),profpipe-changed)
 
 # --- Shards ---
 
@@ -116,7 +120,7 @@ profpipe.with-shard = $(call $1,$(patsubst /%,%,$(subst /.profpipe/,/,/$(basenam
 	$(basename $(basename $(basename $@)))))),$(call profpipe.last,$(basename \
 	$@)),$(call profpipe.last,$(basename $(basename $@))))
 profpipe.last = $(subst .,,$(suffix $1))
-profpipe.part-needs = $1 $(profpipe.members)
+profpipe.part-needs = $1 $(profpipe.members-changed)
 profpipe.part-command = $(profpipe.read) | squash $(PROFPIPE_MERGE_FLAGS) -o \
 	$(call profpipe.quote,$@.new) && mv $(call profpipe.quote,$@.new) $(call profpipe.quote,$@)
 
@@ -131,9 +135,9 @@ profpipe.command = $(if $(profpipe.sharded),$(profpipe.merge),$(call \
 # cannot be made turns the rule off.
 profpipe.needs = $(foreach name,$(patsubst %$2,%,$@),$(if $(call \
 	profpipe.usable,$(name),$(name)$1),$(call profpipe.needs-of,$(name)$1,$2),$(name).unusable))
-profpipe.needs-of = $1 $(call profpipe.members,$1,,) \
+profpipe.needs-of = $1 $(call profpipe.members-changed,$1,,) \
 	$(if $(profpipe.sharded),$(profpipe.parts)) \
-	$(if $(and $(filter .gate .diff.svg,$2),$(PROFPIPE_BASELINE)),$(profpipe.baseline)) \
+	$(if $(and $(filter $(profpipe.comparisons),$2),$(PROFPIPE_BASELINE)),$(profpipe.baseline)) \
 	$(if $(wildcard $1),$(if $(call profpipe.equal,$(profpipe.command),$(call \
 		profpipe.contents,$(call profpipe.state,$@).command)),,profpipe-changed))
 
@@ -160,17 +164,13 @@ define profpipe.rule
 	$$(call profpipe.recipe,$$@,$$(call profpipe.command,$$<,$2))
 endef
 
-# Make drops a pattern rule that lacks a prerequisite, and would then call an old
-# target up to date.  This one fails instead.  Going through a second rule makes
-# it the last resort.
+# Make drops a pattern rule that lacks a prerequisite, and would then take an
+# old gate for a pass.  This one fails instead.  Going through a second rule
+# makes it the last resort.
 define profpipe.last-resort
-%$1: $$$$(call profpipe.last-needs,$1)
-	@$$(call profpipe.refuse,$$@ lacks a file: $$(call profpipe.lacking,$$*))
+%$1: %.profpipe-lacking profpipe-changed
+	@$$(call profpipe.refuse,$$@ lacks its input or the baseline $$(PROFPIPE_BASELINE))
 endef
-profpipe.last-needs = $@.$(if $(filter .gate,$1)$(filter-out $@,$(call \
-	profpipe.found,$(@:$1=))),profpipe-lacking profpipe-changed,unusable)
-profpipe.lacking = $(or $(firstword $(foreach needed,$(call profpipe.members,$(profpipe.found),,) \
-	$(PROFPIPE_BASELINE),$(if $(wildcard $(needed)),,$(needed)))),its input)
 
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -179,7 +179,7 @@ profpipe.lacking = $(or $(firstword $(foreach needed,$(call profpipe.members,$(p
 
 $(foreach output,$(profpipe.outputs),$(foreach input,$(filter-out \
 	$(output),$(profpipe.inputs)),$(eval $(call profpipe.rule,$(input),$(output)))))
-$(foreach output,$(profpipe.outputs),$(eval $(call profpipe.last-resort,$(output))))
+$(foreach output,$(profpipe.comparisons),$(eval $(call profpipe.last-resort,$(output))))
 
 %.profpipe-lacking: ;
 

@@ -18,7 +18,7 @@ trace_file() {
 
 # Makes everything an hour older, so that the next change is seen at once.
 age() {
-	find . -type f -exec touch -r {} -d '-1 hour' {} \;
+	find . -exec touch -r {} -d '-1 hour' {} \;
 }
 
 # Puts a reader on PATH that is killed if its arguments match a pattern.
@@ -160,7 +160,7 @@ five_files() {
 	mk -s run.gate run.diff.svg PROFPIPE_BASELINE=kept.nr PROFPIPE_GATE_FLAGS='--fail-above 150%'
 	grep -q 'io — 10 → 20' run.diff.svg
 	run -2 mk run.gate PROFPIPE_BASELINE=typo.nr
-	assert_output --partial 'run.gate lacks a file: typo.nr'
+	assert_output --partial 'run.gate lacks its input or the baseline typo.nr'
 	rm run.folded
 	run -2 mk run.gate PROFPIPE_BASELINE=kept.nr
 }
@@ -175,6 +175,9 @@ five_files() {
 	mk -q runs/app.{folded,nr} PROFPIPE_SHARDS=3
 	mk -s -j3 runs/app.tsv PROFPIPE_SHARDS=9 PROFPIPE_MERGE_FLAGS='--by rank' PROFPIPE_WRITE_FLAGS='--by rank'
 	to-table -f tsv --by rank whole.nr | cmp - runs/app.tsv
+	age && touch runs/app.d/profile.db
+	run mk runs/app.folded PROFPIPE_SHARDS=3
+	assert_equal "${#lines[@]}" 4
 	refuses 2 'not a positive number' mk runs/app.svg PROFPIPE_SHARDS=0
 }
 
@@ -191,7 +194,8 @@ five_files() {
 	grep -x 'main;common 115' all.folded
 	rm in5.folded
 	run -2 mk all.folded PROFPIPE_SHARDS=8
-	assert_output --partial 'all.folded lacks a file: in5.folded'
+	assert_output --partial 'folded-read: in5.folded'
+	run -1 mk -q all.folded PROFPIPE_SHARDS=8
 }
 
 @test "shards go through the launcher" {

@@ -23,7 +23,7 @@ if [[ ${1-} != --inside ]]; then
 	((EUID == 0)) || die "slurmd and the namespaces need root"
 	work=$(mktemp -d)
 	# unshare ignores milder signals, and takes the namespace with it.
-	trap 'jobs -p | xargs -r kill -KILL; wait; rm -rf "$work"' EXIT
+	trap 'jobs -p | xargs -r kill -KILL 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 	unshare --net --uts --pid --mount-proc --kill-child "$0" --inside "$work" &
 	wait $!
 	exit

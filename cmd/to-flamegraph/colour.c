@@ -73,6 +73,8 @@ colour_frames(struct graph *g)
 	for (size_t i = 0; i < g->frames.count; i++) {
 		struct frame *f = &g->frames.at[i];
 
+		if (g->before != NULL)
+			graph_look_ahead(g, i);
 		f->colour = g->before != NULL ? change_colour(g, f->node)
 					      : name_colour(f, known);
 	}

@@ -4,10 +4,12 @@
 #include "cmd/to-flamegraph/graph.h"
 
 /*
- * The table of frames gets about TABLE_BYTES.  A very long name is charged
- * only in part, so that a few of them cannot crowd out everything else.
+ * The table of frames may take WHOLE_BYTES if it then has every frame, which
+ * makes search exact, and else PART_BYTES.  A very long name is charged only in
+ * part, so that a few of them cannot crowd out everything else.
  */
-enum { TABLE_BYTES = 2500000, ROW_BYTES = 20, MOST_NAME_BYTES = 1000 };
+enum { WHOLE_BYTES = 4500000, PART_BYTES = 1500000 };
+enum { ROW_BYTES = 20, MOST_NAME_BYTES = 1000 };
 enum { GRADES = 1024 };
 
 struct value
@@ -134,10 +136,14 @@ grade_nodes(const struct graph *g, int64_t bytes[GRADES + 1])
 static uint16_t *
 choose_nodes(struct graph *g)
 {
-	int64_t bytes[GRADES + 1] = {0}, room = TABLE_BYTES;
+	int64_t bytes[GRADES + 1] = {0}, room = 0;
 	uint16_t *grades = grade_nodes(g, bytes);
 	unsigned last = 0;
 
+	for (unsigned i = 0; i < GRADES; i++)
+		room += bytes[i];
+	if (room > WHOLE_BYTES)
+		room = PART_BYTES;
 	while (last < GRADES && bytes[last] <= room)
 		room -= bytes[last++];
 	/* The last grade fits only in part, and there parents come first. */

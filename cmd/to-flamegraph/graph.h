@@ -31,6 +31,18 @@ struct graph {
 	size_t left_out;            /* frames that the file has no room for */
 };
 
+/* For loops over frames: values are by node, and would miss the cache. */
+static inline __attribute__((always_inline)) void
+graph_look_ahead(const struct graph *g, size_t frame)
+{
+	uint32_t node =
+	    frame + 16 < g->frames.count ? g->frames.at[frame + 16].node : 0;
+
+	__builtin_prefetch(&g->value[node]);
+	if (g->before != NULL)
+		__builtin_prefetch(&g->before[node]);
+}
+
 /* frames.c */
 void graph_read(struct graph *, struct stream *, const char *metric);
 void graph_lay_out(struct graph *);

@@ -4,7 +4,7 @@
 #include "cmd/to-flamegraph/graph.h"
 #include "common/escape.h"
 
-enum { OPT_TITLE = LONG_ONLY, LOOK_AHEAD = 16 };
+enum { OPT_TITLE = LONG_ONLY };
 
 static const struct tool tool = {"to-flamegraph", "[FILE...]",
     "Draw a flame graph: one SVG with zoom, search and tooltips.",
@@ -82,12 +82,7 @@ put_table(const struct graph *g)
 	put_format(&out, "\" data-diff=\"%d\" data-left-out=\"%zu\">",
 	    g->before != NULL, g->left_out);
 	for (size_t i = 0; i < g->frames.count; i++) {
-		/* Values are in the order of nodes, and so miss the cache. */
-		if (i + LOOK_AHEAD < g->frames.count) {
-			uint32_t node = g->frames.at[i + LOOK_AHEAD].node;
-
-			__builtin_prefetch(&g->value[node]);
-		}
+		graph_look_ahead(g, i);
 		put_row(g, &g->frames.at[i], lines[g->frames.at[i].name]);
 	}
 	put_string(&out, "</metadata>\n");

@@ -18,7 +18,7 @@ enum { MOST_DRAWN = 4000, MOST_ROWS = 1000, TOOLTIP_COLUMNS = 300 };
 static const char style[] =
     "text{font:11px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:#1c1917;"
     "white-space:pre}\n"
-    "#head text{font:12px Helvetica,Arial,sans-serif;fill:#57534e}\n"
+    "#head text{font:12px Helvetica,Arial,sans-serif;fill:#292524}\n"
     "#head #title{font-size:19px;font-weight:bold;fill:#1c1917}\n"
     "#head input{font:12px sans-serif;width:100%;box-sizing:border-box}\n"
     "#frames g,#reset{cursor:pointer}\n"
