@@ -33,12 +33,12 @@ lines() {
 	cali-read "$@" | awk -v word="$word" -F'\t' '$1 == word' | cut -f2-
 }
 
-# by KEYS METRIC ARGUMENT...: the sorted keys and self values.
+# by KEYS METRIC ARGUMENT...: the sorted keys that have self values, and those.
 by() {
 	local keys=$1 metric=$2 commas=${1//[^,]/}
 	shift 2
 	cali-read "$@" | to-table -f tsv --by "$keys" -m "$metric" |
-		tail -n +2 | cut -f "1-$((${#commas} + 2))" | sort
+		tail -n +2 | cut -f "1-$((${#commas} + 2))" | sed '/\t$/d' | sort
 }
 
 # agrees ANSWERS KEYS: a tsv table on standard input has the values of a corpus

@@ -64,6 +64,9 @@ enum role {
 
 #define ROLE_BIT(role) (UINT32_C(1) << (role))
 
+/* The roles that only a site can give a place in the tree. */
+enum { LEAF_ROLES = ROLE_BIT(ROLE_CHANNEL + 1) - ROLE_BIT(ROLE_FUNCTION) };
+
 enum edge { EDGE_BEGIN, EDGE_SET, EDGE_END };
 
 /* What a file says about an attribute. */

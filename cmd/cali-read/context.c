@@ -204,6 +204,7 @@ site_add(struct context c)
 	site->number = number;
 	site->facts = c.facts;
 	site->region = c.region;
+	site->stack = c.stack;
 	EACH_FACT(f, c.facts)
 	{
 		site->roles |= ROLE_BIT(f->attribute->role);

@@ -54,8 +54,9 @@ struct site {
 	uint32_t facts;
 	uint32_t roles;  /* a ROLE_BIT for each role among the facts */
 	uint32_t region; /* the innermost, or the root */
-	uint32_t leaf;   /* the function or kernel, as if outside all regions */
-	uint32_t node;   /* where its cost goes */
+	uint32_t stack;
+	uint32_t leaf; /* the function or kernel, as if outside all regions */
+	uint32_t node; /* where its cost goes */
 	bool by_stack; /* the node is the leaf, not the leaf under the region */
 	bool repeats;  /* its cost is counted by other records */
 	bool has_tags;

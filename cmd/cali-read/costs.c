@@ -11,7 +11,7 @@ struct held {
 };
 
 static struct store held_records;
-static bool declared, measured;
+static bool declared;
 
 /* Whether a value is up to 15 digits, with at most a point between them. */
 static inline bool
@@ -96,31 +96,43 @@ release(void)
 	reading.line = line;
 }
 
+/* Only what the aggregate service itself wrote can have a trace behind it. */
+static bool
+trace_may_follow(void)
+{
+	return attribute_named(TEXT("aggregate.slot")) != NULL;
+}
+
 void
 costs_add(const struct record *r)
 {
-	if (declared) {
-		write_record(r);
-		return;
-	}
-	measured |= r->layout->metrics.count > 0;
-	declared = columns_observe(r);
-	hold(r);
-	if (declared) {
+	if (!declared && columns_observe(r) && !trace_may_follow()) {
+		declared = true;
 		columns_declare(false);
 		release();
 	}
+	if (declared)
+		write_record(r);
+	else
+		hold(r);
 }
 
 bool
+costs_discard(void)
+{
+	if (declared)
+		return false;
+	store_clear(&held_records);
+	columns_clear();
+	return true;
+}
+
+void
 costs_finish(void)
 {
-	bool had_values = measured;
-
 	columns_declare(true);
 	release();
 	inclusive_write();
 	columns_clear();
-	declared = measured = false;
-	return had_values;
+	declared = false;
 }

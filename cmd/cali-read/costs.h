@@ -9,7 +9,10 @@
 
 void costs_add(const struct record *);
 
-/* Writes what is left of the run.  Returns whether it had any values. */
-bool costs_finish(void);
+/* Forgets the run's records.  Returns false if some are already written. */
+bool costs_discard(void);
+
+/* Writes what is left of the run. */
+void costs_finish(void);
 
 #endif

@@ -1,5 +1,5 @@
 #include "cmd/cali-read/devices.h"
-#include "cmd/cali-read/lanes.h"
+#include "cmd/cali-read/ranges.h"
 
 struct block_begin {
 	int64_t time;
@@ -13,7 +13,7 @@ struct block {
 };
 
 static ARRAY(struct block) blocks; /* by lane */
-static uint64_t unmatched;
+
 static bool has_activity;
 static struct buffer fields;
 
@@ -57,7 +57,7 @@ add_activity(const struct record *r)
 
 /* Blocks nest and run side by side, so their ranges are marks, not costs. */
 static void
-mark_block(uint32_t lane, struct block_begin begin, int64_t end, bool matched)
+mark_block(uint32_t lane, struct block_begin begin, int64_t end)
 {
 	if (end < begin.time)
 		fail_here("a gputrace range ends before it begins");
@@ -66,7 +66,6 @@ mark_block(uint32_t lane, struct block_begin begin, int64_t end, bool matched)
 	put_int_field(&fields, ".dur", end - begin.time);
 	timeline_mark(&timeline, lane, begin.time, 'X', label_text(begin.name),
 	    buffer_text(&fields));
-	unmatched += !matched;
 }
 
 static uint32_t
@@ -109,8 +108,8 @@ add_block_edge(const struct record *r)
 		    matched ? b->open.at[--b->open.count].time : b->first;
 
 		mark_block(lane,
-		    (struct block_begin){start, block_name(r, end)}, time,
-		    matched);
+		    (struct block_begin){start, block_name(r, end)}, time);
+		unmatched.no_begin += !matched;
 	}
 }
 
@@ -124,7 +123,7 @@ devices_add(const struct record *r)
 }
 
 bool
-devices_finish(const char *file)
+devices_finish(void)
 {
 	bool had_activity = has_activity;
 
@@ -132,14 +131,11 @@ devices_finish(const char *file)
 		struct block *b = &blocks.at[lane];
 
 		for (size_t i = 0; i < b->open.count; i++)
-			mark_block(lane, b->open.at[i], b->last, false);
+			mark_block(lane, b->open.at[i], b->last);
+		unmatched.no_end += b->open.count;
 		free(b->open.at);
 	}
-	if (unmatched > 0)
-		note(
-		    "%s: %llu unmatched gputrace ranges reach to their block's first or last record",
-		    file, (unsigned long long)unmatched);
-	blocks.count = unmatched = 0;
+	blocks.count = 0;
 	has_activity = false;
 	return had_activity;
 }

@@ -9,6 +9,6 @@
 void devices_add(const struct record *);
 
 /* Ends the run.  Returns whether it had any activity. */
-bool devices_finish(const char *file);
+bool devices_finish(void);
 
 #endif

@@ -32,7 +32,7 @@ static struct store events;
 static struct buffer scratch;
 
 static struct trace {
-	bool has_samples;
+	bool has_samples, has_device_records;
 	const struct attribute
 	    *elapsed; /* time between records without events */
 	int samples_place;
@@ -180,8 +180,10 @@ events_add(const struct record *r)
 	const int position = r->layout->position[ROLE_EVENT];
 	struct moment m;
 
-	if (UNLIKELY(roles & DEVICE_CLOCKS))
+	if (UNLIKELY(roles & DEVICE_CLOCKS)) {
+		trace.has_device_records = true;
 		devices_add(r);
+	}
 	if (UNLIKELY(!(roles & HOST_CLOCKS)))
 		return;
 	clock_read(r, &m);
@@ -338,17 +340,19 @@ play_threads(const struct thread *threads, size_t count)
 	sorter_clear(&by_time);
 }
 
-void
+bool
 events_finish(const char *file, uint32_t position, int64_t start)
 {
+	const uint64_t size = spool_size(&events.spool);
+	const struct thread *threads;
 	size_t count;
-	const struct thread *threads =
-	    threads_finish(spool_size(&events.spool), &count);
 
-	declare_metrics(devices_finish(file));
+	threads = threads_finish(size, &count);
+	declare_metrics(devices_finish());
 	play_threads(threads, count);
-	ranges_finish(file);
+	ranges_finish();
 	store_clear(&events);
 	threads_clear();
 	lanes_write(file, position, clock_finish(start));
+	return size > 0 || trace.has_device_records;
 }

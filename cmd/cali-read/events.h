@@ -12,8 +12,8 @@ void events_add(const struct record *);
 
 /*
  * Writes the trace.  position is the run's, from 0, and start is when its
- * channel started, or 0.
+ * channel started, or 0.  Returns whether it had anything to write.
  */
-void events_finish(const char *file, uint32_t position, int64_t start);
+bool events_finish(const char *file, uint32_t position, int64_t start);
 
 #endif

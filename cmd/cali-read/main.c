@@ -4,8 +4,11 @@
  * cali.c and cali-json.c parse the formats into records (record.h), and run.c
  * passes those of a profile to costs.c and those of a trace to events.c.
  */
+#include <ctype.h>
+
 #include "cmd/cali-read/cali-json.h"
 #include "cmd/cali-read/cali.h"
+#include "cmd/cali-read/ranges.h"
 #include "cmd/cali-read/settings.h"
 #include "common/emit.h"
 #include "common/formats.h"
@@ -51,23 +54,29 @@ add_counter_group(void)
 	PUSH(settings.counters) = group;
 }
 
+static bool
+starts_with_bracket(struct text start)
+{
+	while (start.len > 0 && isspace((unsigned char)start.at[0]))
+		start = text_after(start, 1);
+	return text_starts(start, "{") || text_starts(start, "[");
+}
+
 static void
 read_file(const char *path)
 {
 	struct input in;
-	const char *first;
+	struct text start;
 
 	input_open(&in, path);
-	first = in.at;
-	while (first < in.end && strchr(" \t\r\n", *first) != NULL)
-		first++;
-	if (*first == '{' || *first == '[') {
+	start = text_between(in.at, in.end);
+	/* A region may be called "ph", so only the parser can tell a trace. */
+	if (format_guess(start) != FORMAT_TRACE)
+		refuse_other_format(start, FORMAT_CALIPER);
+	if (starts_with_bracket(start))
 		cali_json_read(&in);
-	} else {
-		refuse_other_format(
-		    text_between(in.at, in.end), FORMAT_CALIPER);
+	else
 		cali_read(&in);
-	}
 	input_close(&in);
 }
 
@@ -102,6 +111,7 @@ main(int argc, char *argv[])
 
 	for (int i = 0; i < input_count(argc); i++)
 		read_file(input_path(argc, argv, i));
+	ranges_report();
 	for (size_t i = 0; i < settings.counters.count; i++) {
 		if (!settings.counters.at[i].is_found)
 			note(

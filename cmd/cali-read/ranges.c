@@ -17,12 +17,14 @@ struct range {
 	struct buffer name;    /* of a mark */
 };
 
+struct unmatched unmatched;
+
 static ARRAY(struct subject) subjects; /* by event attribute */
 static ARRAY(struct range) pool;
 static uint32_t first_free;
 static ARRAY(uint32_t) innermost; /* by lane: the latest open span */
 static struct map tops; /* by owner and subject: the top range, plus 1 */
-static uint64_t without_begin, without_end;
+
 static struct buffer fields;
 
 static bool
@@ -67,12 +69,12 @@ ranges_nest(void)
 }
 
 static struct text
-range_fields(const struct subject *s, const char *unmatched)
+range_fields(const struct subject *s, const char *lack)
 {
 	fields.len = 0;
 	put_field(&fields, TEXT(".cat"), label_text(s->name));
-	if (unmatched != NULL)
-		put_field(&fields, TEXT("unmatched"), text_of(unmatched));
+	if (lack != NULL)
+		put_field(&fields, TEXT("unmatched"), text_of(lack));
 	return buffer_text(&fields);
 }
 
@@ -137,7 +139,7 @@ begin_range(const struct range_edge *e, const struct subject *s,
 }
 
 static inline void
-end_range(uint32_t number, int64_t end, const char *unmatched)
+end_range(uint32_t number, int64_t end, const char *lack)
 {
 	struct range *r = &pool.at[number];
 	const struct subject *s = &subjects.at[r->event];
@@ -146,16 +148,16 @@ end_range(uint32_t number, int64_t end, const char *unmatched)
 	if (s->nests) {
 		timeline_span(&timeline, lane, r->node, r->start,
 		    end - r->start,
-		    unmatched == NULL ? s->fields
-				      : timeline_fields(&timeline,
-					    range_fields(s, unmatched)));
+		    lack == NULL
+			? s->fields
+			: timeline_fields(&timeline, range_fields(s, lack)));
 		pool.at[r->outer].inner = r->inner;
 		if (r->inner != 0)
 			pool.at[r->inner].outer = r->outer;
 		else
 			innermost.at[lane] = r->outer;
 	} else {
-		range_fields(s, unmatched);
+		range_fields(s, lack);
 		put_int_field(&fields, ".dur", end - r->start);
 		timeline_mark(&timeline, lane, r->start, 'X',
 		    buffer_text(&r->name), buffer_text(&fields));
@@ -182,7 +184,7 @@ add_without_begin(struct range_edge e, const struct subject *s)
 	if (s->nests)
 		pool.at[number].node = region_under(outside, &e);
 	end_range(number, end, "no-begin");
-	without_begin++;
+	unmatched.no_begin++;
 }
 
 void
@@ -210,23 +212,26 @@ ranges_add(const struct range_edge *e)
 }
 
 void
-ranges_finish(const char *file)
+ranges_finish(void)
 {
 	for (size_t n = 1; n < pool.count; n++) {
 		if (pool.at[n].thread != NULL) {
 			end_range(n, pool.at[n].thread->end, "no-end");
-			without_end++;
+			unmatched.no_end++;
 		}
 		free(pool.at[n].name.at);
 	}
-	if (without_begin + without_end > 0)
-		note(
-		    "%s: %llu unmatched: %llu with no begin and %llu with no end; they reach to their thread's first or last record",
-		    file, (unsigned long long)(without_begin + without_end),
-		    (unsigned long long)without_begin,
-		    (unsigned long long)without_end);
 	subjects.count = pool.count = innermost.count = 0;
 	first_free = 0;
-	without_begin = without_end = 0;
 	map_clear(&tops);
+}
+
+void
+ranges_report(void)
+{
+	if (unmatched.no_begin + unmatched.no_end > 0)
+		note(
+		    "%llu unmatched: %llu with no begin start at their lane's first record, and %llu with no end stop at its last",
+		    unmatched.no_begin + unmatched.no_end, unmatched.no_begin,
+		    unmatched.no_end);
 }

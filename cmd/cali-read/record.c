@@ -106,6 +106,36 @@ entry_at(const struct record *r, int position)
 	    r->layout->attributes.at[position], r->values[position]};
 }
 
+static bool
+is_leaf_value(const struct record *r, size_t position)
+{
+	return ROLE_BIT(r->layout->attributes.at[position]->role) & LEAF_ROLES;
+}
+
+struct site *
+record_full_site(const struct record *r)
+{
+	struct context c = {r->site->region, r->site->stack, 0, r->site->facts};
+	const size_t count = r->layout->attributes.count;
+	uint32_t *known;
+
+	fields.len = 0;
+	put_int_field(&fields, "site", r->site->number);
+	put_int_field(&fields, "layout", r->layout->number);
+	for (size_t i = 0; i < count; i++) {
+		if (is_leaf_value(r, i))
+			values_pack(&fields, &r->values[i], 1);
+	}
+	if (*(known = site_for_key(buffer_text(&fields))) != 0)
+		return site_numbered(*known);
+	for (size_t i = 0; i < count; i++) {
+		if (is_leaf_value(r, i))
+			c = context_extend(
+			    c, r->layout->attributes.at[i], r->values[i]);
+	}
+	return site_numbered(*known = site_add(c));
+}
+
 struct entry
 record_entry(const struct record *r, enum role role)
 {
@@ -139,18 +169,24 @@ record_named(const struct record *r, struct text name)
 	return (struct entry){NULL, TEXT("")};
 }
 
+bool
+is_nan_or_infinity(struct text t)
+{
+	t = text_after(t, text_starts(t, "-"));
+	return t.len == 3 &&
+	    (strncasecmp(t.at, "nan", 3) == 0 ||
+		strncasecmp(t.at, "inf", 3) == 0);
+}
+
 struct value
 record_value(const struct record *r, int position)
 {
 	struct text t = r->values[position];
-	struct text word = text_after(t, text_starts(t, "-"));
 	struct value v;
 
 	if (scan_value(t.at, &v) == text_end(t))
 		return v;
-	if (word.len != 3 ||
-	    (strncasecmp(word.at, "nan", 3) != 0 &&
-		strncasecmp(word.at, "inf", 3) != 0))
+	if (!is_nan_or_infinity(t))
 		fail_here("%s is not a number: %s",
 		    quoted(r->layout->attributes.at[position]->name),
 		    quoted(t));

@@ -55,8 +55,13 @@ record_roles(const struct record *r)
 	return r->site->roles | r->layout->roles;
 }
 
+/* The site with those of the record's own values that have LEAF_ROLES. */
+struct site *record_full_site(const struct record *);
+
 struct entry record_entry(const struct record *, enum role);
 struct entry record_named(const struct record *, struct text name);
+
+bool is_nan_or_infinity(struct text);
 
 /* The value of a metric.  NaN and infinity are unknown. */
 struct value record_value(const struct record *, int position);

@@ -4,16 +4,10 @@
 #include "cmd/cali-read/events.h"
 #include "common/emit.h"
 
-/*
- * A file may have a trace and a profile of the same work.  Whichever comes
- * first is read, since both would count it twice.
- */
-enum content { UNDECIDED, PROFILE, TRACE };
-
 static struct run {
 	const char *file;
-	enum content content;
-	uint64_t left_out;
+	bool is_trace;
+	uint64_t profile_records, trace_records;
 	int64_t start_seconds, start_nanoseconds;
 } run;
 
@@ -29,27 +23,34 @@ run_start(const char *file)
 	attributes_clear();
 }
 
-static bool
-accepts(enum content content)
+/*
+ * A file may have a trace and a profile of the same work, which must not count
+ * twice.  The trace is read, unless part of the profile is already written.
+ */
+static inline void
+route(const struct record *r)
 {
-	if (run.content == UNDECIDED && content == TRACE)
-		events_start();
-	if (run.content == UNDECIDED)
-		run.content = content;
-	run.left_out += run.content != content;
-	return run.content == content;
+	if (is_timed(r)) {
+		if (run.trace_records++ == 0 &&
+		    (run.is_trace = costs_discard()))
+			events_start();
+		if (run.is_trace)
+			events_add(r);
+	} else if (r->layout->metrics.count > 0 && !r->site->repeats) {
+		run.profile_records++;
+		if (!run.is_trace)
+			costs_add(r);
+	}
 }
 
 void
 run_record(const struct record *r)
 {
-	if (is_timed(r)) {
-		if (accepts(TRACE))
-			events_add(r);
-	} else if (r->layout->metrics.count > 0 && !r->site->repeats &&
-	    accepts(PROFILE)) {
-		costs_add(r);
-	}
+	if (UNLIKELY(r->layout->roles & LEAF_ROLES))
+		route(&(struct record){
+		    record_full_site(r), r->layout, r->values});
+	else
+		route(r);
 }
 
 /* From 2.2 on, a time.duration without a unit is in seconds by default. */
@@ -85,23 +86,31 @@ run_global(struct text key, struct text value)
 		columns_note_seconds();
 }
 
+static int64_t
+start_time(void)
+{
+	struct value seconds = value_of_int(run.start_seconds);
+
+	return time_sum(
+	    value_rounded(value_shifted(seconds, 9)), run.start_nanoseconds);
+}
+
 void
 run_finish(void)
 {
-	bool measured = costs_finish();
+	bool measured = run.profile_records > 0;
+	uint64_t line = reading.line;
 
-	if (run.content == TRACE)
-		events_finish(run.file, finished_runs,
-		    time_sum(value_rounded(value_shifted(
-				 value_of_int(run.start_seconds), 9)),
-			run.start_nanoseconds));
-	else if (!measured)
+	/* What fails from here on is no fault of the last line. */
+	reading.line = 0;
+	costs_finish();
+	if (run.is_trace)
+		measured = events_finish(run.file, finished_runs, start_time());
+	if (!measured)
 		note("%s: the file has no measurements", run.file);
-	if (run.left_out > 0)
-		note(
-		    "%s: left out %llu records of a %s, as they would count the %s's time again",
-		    run.file, (unsigned long long)run.left_out,
-		    run.content == TRACE ? "profile" : "trace",
-		    run.content == TRACE ? "trace" : "profile");
+	if (run.profile_records > 0 && run.trace_records > 0)
+		note("%s: has both a profile and a trace; read only the %s",
+		    run.file, run.is_trace ? "trace" : "profile");
 	finished_runs++;
+	reading.line = line;
 }

@@ -15,7 +15,7 @@ struct table_node {
 };
 
 /* How the cells of a column enter a record. */
-struct reading_of {
+struct column_use {
 	const struct attribute *attribute;
 	bool in_chain;
 };
@@ -26,7 +26,7 @@ static struct map by_title;
 static struct store rows;
 static struct buffer row;
 
-static ARRAY(struct reading_of) readings; /* by column */
+static ARRAY(struct column_use) uses; /* by column */
 static ARRAY(struct context) contexts;
 static struct map context_numbers; /* by column and node, from 1 */
 
@@ -100,9 +100,8 @@ table_add_cell(uint32_t column, const struct json_token *t)
 	buffer_advance(&row, p);
 	c->has_numbers |= t->type == JSON_NUMBER;
 	if (t->type != JSON_NUMBER && !c->has_words)
-		c->has_words = !parse_value(t->text, &v);
-	if (!c->has_words && !c->has_fractions)
-		c->has_fractions = memchr(t->text.at, '.', cell.len) != NULL;
+		c->has_words =
+		    !parse_value(t->text, &v) && !is_nan_or_infinity(t->text);
 }
 
 void
@@ -137,27 +136,39 @@ meaning_of(const struct table_column *c)
 	return title;
 }
 
-/* JSON has no property bits, so the title must tell whether a number adds. */
 static bool
-looks_additive(struct text title)
+starts_a_word(const char *title, const char *part)
 {
-	static const char *const signs[] = {"min", "max", "avg", "mean", "%",
-	    "/", "hwm", "ratio", "iteration", "block", "snapshot", ".id",
-	    "(inc)", "(I)"};
+	const char *at = strcasestr(title, part);
 
-	for (size_t i = 0; i < LENGTH(signs); i++) {
-		const char *at = strcasestr(title.at, signs[i]);
-
-		if (at != NULL &&
-		    (!isalpha((unsigned char)*signs[i]) || at == title.at ||
-			!isalpha((unsigned char)at[-1])))
-			return false;
-	}
-	return true;
+	return at != NULL &&
+	    (at == title || !isalpha((unsigned char)*part) ||
+		!isalpha((unsigned char)at[-1]));
 }
 
-static struct reading_of
-read_column(const struct table_column *c)
+/* JSON has no property bits, so the title must tell what a number is.  One
+ * in quotes was stored in a node, as only a key is. */
+static void
+describe_number(struct description *d, bool is_key)
+{
+	static const char *const statistics[] = {"min", "max", "avg", "mean",
+	    "%", "/", "hwm", "ratio", "(inc)", "(I)"};
+	static const char *const coordinates[] = {
+	    "iteration", "block", "snapshot", ".id"};
+
+	d->type = TYPE_INTEGER;
+	for (size_t i = 0; i < LENGTH(statistics); i++) {
+		if (starts_a_word(d->name.at, statistics[i]))
+			d->type = TYPE_REAL;
+	}
+	for (size_t i = 0; i < LENGTH(coordinates); i++)
+		is_key |= starts_a_word(d->name.at, coordinates[i]);
+	if (d->type == TYPE_INTEGER && !is_key)
+		d->properties = AGGREGATABLE;
+}
+
+static struct column_use
+choose_use(const struct table_column *c)
 {
 	struct description d = {label_text(c->title), meaning_of(c),
 	    label_text(c->unit), TYPE_TEXT};
@@ -165,18 +176,12 @@ read_column(const struct table_column *c)
 
 	if (c->is_nested || text_is(d.name, "path"))
 		d.properties = NESTED;
-	else if (!c->holds_nodes && !c->has_words)
-		d.type = c->has_fractions ? TYPE_REAL : TYPE_INTEGER;
-	if (c->has_numbers && !c->holds_nodes && looks_additive(d.name))
-		d.properties |= AGGREGATABLE;
+	else if (!c->holds_nodes && (c->has_numbers || !c->has_words))
+		describe_number(&d, !c->has_numbers);
 	a = attribute_add(d);
-	/* A word among the numbers of a metric is an error, not a tag. */
-	if (c->has_numbers && c->has_words && a->is_tag)
-		fail_here(
-		    "column %s has both numbers and text", quoted(d.name));
-	return (struct reading_of){a,
-	    c->holds_nodes || (d.type == TYPE_TEXT && a->role != ROLE_PC) ||
-		a->role == ROLE_FRAME};
+	return (struct column_use){a,
+	    c->holds_nodes || a->role == ROLE_FRAME ||
+		(d.type == TYPE_TEXT && a->role != ROLE_PC)};
 }
 
 static bool
@@ -211,7 +216,7 @@ node_chain(uint32_t column, uint32_t node)
 	while (missing.count > 0) {
 		node = missing.at[--missing.count];
 		PUSH(contexts) = c =
-		    context_extend(c, readings.at[column].attribute,
+		    context_extend(c, uses.at[column].attribute,
 			label_text(nodes.at[node - 1].name));
 		map_put(
 		    &context_numbers, map_pair(column, node), contexts.count);
@@ -245,8 +250,8 @@ add_site(struct text cells, bool cut)
 
 	while (take_cell(&cells, &column, &value)) {
 		if (!columns.at[column].holds_nodes)
-			c = context_join(c,
-			    text_chain(readings.at[column].attribute, value));
+			c = context_join(
+			    c, text_chain(uses.at[column].attribute, value));
 		else if (parse_int(value, &index) &&
 		    (uint64_t)index < nodes.count)
 			c = context_join(c, node_chain(column, index + 1));
@@ -272,7 +277,7 @@ find_layout(const uint32_t *key, size_t count)
 		return known;
 	layout = layout_add(bytes);
 	for (size_t i = 1; i < count; i++)
-		layout_append(layout, readings.at[key[i]].attribute);
+		layout_append(layout, uses.at[key[i]].attribute);
 	return layout;
 }
 
@@ -289,7 +294,7 @@ pass_row(struct text cells, bool cut)
 	PUSH(key) = 0;
 	for (const char *cell = cells.at; take_cell(&cells, &column, &value);
 	     cell = cells.at) {
-		if (readings.at[column].in_chain) {
+		if (uses.at[column].in_chain) {
 			put_text(&chains, text_between(cell, cells.at));
 		} else {
 			PUSH(key) = column;
@@ -306,13 +311,13 @@ pass_row(struct text cells, bool cut)
 
 /* Returns false if what describes a column was cut off. */
 static bool
-read_columns(bool cut)
+choose_uses(bool cut)
 {
 	for (size_t i = 0; i < columns.count; i++) {
 		const struct table_column *c = &columns.at[i];
 
 		if (c->title != 0 && (c->is_described || by_title.count > 0))
-			PUSH(readings) = read_column(c);
+			PUSH(uses) = choose_use(c);
 		else if (cut)
 			return false;
 		else
@@ -328,7 +333,7 @@ table_finish(bool cut)
 	uint64_t position = 0;
 	struct text held;
 
-	if (!read_columns(cut))
+	if (!choose_uses(cut))
 		store_clear(&rows);
 	while (store_next(&rows, &position, &held)) {
 		row.len = 0;
@@ -336,7 +341,7 @@ table_finish(bool cut)
 		put_repeated(&row, '\0', VALUE_SLACK);
 		pass_row((struct text){row.at, held.len}, cut);
 	}
-	columns.count = nodes.count = readings.count = contexts.count = 0;
+	columns.count = nodes.count = uses.count = contexts.count = 0;
 	row.len = 0;
 	map_clear(&by_title);
 	map_clear(&context_numbers);

@@ -14,7 +14,7 @@ struct table_column {
 	bool is_described; /* json-split has said what it holds */
 	bool holds_nodes;  /* its cells are indexes of nodes */
 	bool is_nested;
-	bool has_numbers, has_fractions, has_words;
+	bool has_numbers, has_words;
 };
 
 /* Columns are numbered from 0, and made as needed. */
