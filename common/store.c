@@ -2,7 +2,7 @@
 #include "common/memory.h"
 
 /* Blocks overlap, so that few texts lie across the end of one. */
-enum { BLOCKS = 64, BLOCK_BYTES = 16 << 10, OVERLAP_BYTES = 1 << 10 };
+enum { BLOCKS = 64, BLOCK_BYTES = 16 << 10, OVERLAP_BYTES = 512 };
 
 struct store_block {
 	uint64_t start;
@@ -10,24 +10,34 @@ struct store_block {
 	char bytes[BLOCK_BYTES + OVERLAP_BYTES];
 };
 
+static bool
+has_bytes(const struct store_block *b, uint64_t offset, size_t len)
+{
+	return offset >= b->start && offset + len <= b->start + b->len;
+}
+
+/* Reading may be at random, so only a second miss in a block loads all of it.
+ */
 const char *
 store_read(struct store *s, uint64_t offset, size_t len)
 {
-	uint64_t start = offset - offset % BLOCK_BYTES;
+	uint64_t number = offset / BLOCK_BYTES;
 	struct store_block *b;
 
 	if (s->blocks == NULL)
 		s->blocks = allocate(BLOCKS, sizeof(*s->blocks));
-	b = &s->blocks[offset / BLOCK_BYTES % BLOCKS];
-	if (b->start != start || b->len == 0) {
-		b->start = start;
-		b->len =
-		    spool_read(&s->spool, start, b->bytes, sizeof(b->bytes));
+	b = &s->blocks[number % BLOCKS];
+	if (!has_bytes(b, offset, len) && len <= OVERLAP_BYTES) {
+		bool again = b->start / BLOCK_BYTES == number;
+
+		b->start = again ? number * BLOCK_BYTES : offset;
+		b->len = spool_read(&s->spool, b->start, b->bytes,
+		    again ? sizeof(b->bytes) : OVERLAP_BYTES);
 	}
 	s->block = (struct text){b->bytes, b->len};
-	s->block_start = start;
-	if (offset + len <= start + b->len)
-		return b->bytes + (offset - start);
+	s->block_start = b->start;
+	if (has_bytes(b, offset, len))
+		return b->bytes + (offset - b->start);
 	spool_read(&s->spool, offset, buffer_room(&s->long_text, len), len);
 	return s->long_text.at;
 }

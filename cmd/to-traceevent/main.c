@@ -94,7 +94,17 @@ define_node(const struct tree *tree, uint32_t node, struct text fields)
 	struct text name = tree_name(tree, node);
 
 	SLOT(nodes, node).title = add_title('X', &name, fields);
-	nodes.at[node].title_alone = add_title('X', &name, TEXT(""));
+}
+
+/* For a span that has a category of its own. */
+static uint32_t
+title_alone(const struct tree *tree, uint32_t node)
+{
+	struct text name = tree_name(tree, node);
+	uint32_t *title = &nodes.at[node].title_alone;
+
+	return *title != 0 ? *title
+			   : (*title = add_title('X', &name, TEXT("")));
 }
 
 /* chrome://tracing needs a lane's B and E events in order of time. */
@@ -147,7 +157,7 @@ hold_span(const struct stream *s, const struct record *r)
 	if (r->fields.len > 0) {
 		members_convert(&members, r->fields);
 		if (members.has_category)
-			e.title = nodes.at[r->node].title_alone;
+			e.title = title_alone(&s->tree, r->node);
 		if (members.is_begin)
 			open_pair(&e);
 	}

@@ -34,7 +34,7 @@ put_json_value(struct buffer *b, struct batch_reader *r, token t)
 	return t;
 }
 
-/* A value that should be a string is taken as its JSON if it is not. */
+/* In place of a string, null is empty and any other value is its JSON. */
 static token
 take_word(struct batch *b, struct batch_reader *r, token t, struct word *w)
 {
@@ -42,7 +42,7 @@ take_word(struct batch *b, struct batch_reader *r, token t, struct word *w)
 
 	if (t->type == JSON_STRING)
 		put_text(&b->words, t->text);
-	else
+	else if (!json_is_null(t))
 		t = json_put(&b->words, &r->json, t);
 	*w = word_since(&b->words, start);
 	return t;
