@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each way to install, used as a new user would, with the source gone.
+# shellcheck disable=SC2016 # backquotes in patterns
 
 bats_require_minimum_version 1.5.0
 
@@ -60,6 +61,16 @@ use() {
 	done
 	PATH=$PWD/build/static/bin:$PATH
 	cali-read work/trace-single.cali | to-traceevent | gzip | trace-read | grep-tree '^ma.n$' | to-tree | grep main
+}
+
+@test "the README's filter builds and works" {
+	git clone -q "file://$ROOT" clone
+	sed -n '/^```c$/,/^```$/{/^```/!p}' "$ROOT/README.md" >clone/cmd/drop-kernels.c
+	make -s -j"$(nproc)" -C clone CFLAGS='-O0 -Werror' build/bin/{drop-kernels,to-folded}
+	PATH=$PWD/clone/build/bin:$PATH
+	printf '%s\n' 'profpipe 1' 'run r' 'metric 1 n B cost' 'node 1 0 function f' 'node 2 1 kernel k' \
+		'rec 2 0  5' end | tr ' ' '\t' >in
+	[[ $(drop-kernels in | to-folded) == 'f 5' ]]
 }
 
 @test "uninstall removes all that install put there" {

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# What must hold for any input, tried on SEEDS random ones.
+
+load helpers
+
+CONSERVING=(
+	'squash' 'squash --total' 'squash --by run' 'squash --splice' invert-tree
+	'prune-tree --max-depth 3' 'prune-tree --min-percent 8' 'prune-tree --min-parent-percent 30'
+	'prune-tree --functions' 'prune-tree --hide-internals mpi,openmp,cuda'
+	'prune-tree --drop-kind instruction,call-line,no-source,system'
+	'prune-tree --drop solve' 'prune-tree --collapse ^f' 'rename-nodes --shorten --label-kind'
+	'rename-nodes -e s/[aeiou]//g' 'grep-tree -v absent'
+)
+
+# Calls a function for each seed, with the files profile and trace made from it.
+for_seeds() {
+	for seed in $(seq "${SEEDS:-8}"); do
+		echo "seed $seed"
+		make-random stream "$seed" >profile 2>totals
+		make-random trace "$seed" >trace.json
+		trace-read trace.json >trace
+		"$1"
+	done
+}
+
+total() {
+	to-folded "$@" | awk '{ sum += $NF } END { printf "%.0f", sum }'
+}
+
+paths() {
+	to-table --by path -f tsv "$@"
+}
+
+# shellcheck disable=SC2086 # a filter is several words
+chain() {
+	local count=${#CONSERVING[@]}
+	${CONSERVING[seed % count]} "$1" | ${CONSERVING[(seed * 7 + 3) % count]} |
+		${CONSERVING[(seed * 5 + 9) % count]} >chained
+	stream-info chained >/dev/null
+}
+
+conserves() {
+	chain profile
+	assert_equal "$(total chained) $(total -m bytes chained)" "$(cat totals)"
+	chain trace
+	assert_equal "$(total chained)" "$(awk '$1 == "span" { sum += $6 } END { print sum }' trace)"
+}
+
+@test "any chain of conserving filters keeps the totals" {
+	for_seeds conserves
+}
+
+# shellcheck disable=SC2086
+commutes() {
+	for filter in "${CONSERVING[@]:3}" 'grep-tree --root solve'; do
+		for file in profile trace; do
+			$filter $file >filtered
+			stream-info filtered >/dev/null
+			cmp <(squash filtered | paths) <(squash $file | $filter | paths) || fail "$filter $file"
+		done
+	done
+}
+
+@test "a filter gives the same before and after squash, and a valid stream" {
+	for_seeds commutes
+}
+
+associates() {
+	make-random stream "1$seed" >third 2>/dev/null
+	paths profile trace third >wanted
+	squash --total profile trace | squash --total - third | paths | cmp wanted -
+	squash --total trace third | squash --total profile - | paths | cmp wanted -
+	cmp <(to-table --by rank,size -f tsv profile third) \
+		<(squash --by rank,size profile | squash --by rank,size - third | to-table --by rank,size -f tsv)
+}
+
+@test "squash --total and --by are associative" {
+	for_seeds associates
+}
+
+splits() {
+	for file in profile trace; do
+		cmp <(paths $file) <({ grep-tree 'solve|;' $file && grep-tree -v 'solve|;' $file; } | paths)
+	done
+}
+
+@test "grep-tree and grep-tree -v add up to the whole" {
+	for_seeds splits
+}
+
+inverts() {
+	cmp <(to-table -m time -f tsv trace | awk -F '\t' '$2 > 0 { print $1, $2 }' | sort) \
+		<(invert-tree trace | paths -m time | sed 's/\\\\/\x02\x02/g; s/\\;/\x01/g' |
+			awk -F '\t' '$1 !~ /;/ && $3 > 0 { print $1, $3 }' | tr '\001\002' ";\\\\" | sort)
+}
+
+@test "the roots after invert-tree are the flat profile" {
+	for_seeds inverts
+}
+
+trims() {
+	trim-trace trace >once
+	stream-info once >/dev/null
+	trim-trace once | cmp once -
+	cmp <(paths trace) <(paths once)
+}
+
+@test "trimming twice equals trimming once, and changes no cost" {
+	for_seeds trims
+}
+
+windows() {
+	local first=$((seed * 1237 % 9000))ns second=$((9000 + seed * 3571 % 30000))ns
+	{
+		trim-trace --to "$first" trace
+		trim-trace --from "$first" --to "$second" trace
+		trim-trace --from "$second" trace
+	} >parts
+	stream-info parts >/dev/null
+	cmp <(to-folded trace) <(to-folded parts)
+	assert_equal "$(trim-trace --min-duration 1us trace | to-folded)" "$(to-folded trace)"
+}
+
+@test "time windows add up to the whole" {
+	for_seeds windows
+}
+
+round_trips() {
+	to-folded profile >stacks
+	sort -c stacks
+	folded-read stacks | to-folded | cmp stacks -
+	to-traceevent trace >again.json
+	cmp <(paths trace) <(trace-read again.json | paths)
+	slices() { jq -c '.traceEvents[] | select(.ph == "X") | [.pid, .tid, .name, .cat, .dur + 0, .args]' "$1" | sort; }
+	cmp <(slices trace.json) <(slices again.json)
+}
+
+@test "folded stacks and Trace Event JSON survive a round trip" {
+	for_seeds round_trips
+}
+
+well_formed() {
+	to-flamegraph profile | xmllint --noout -
+	to-table -f json profile | iconv -f UTF-8 -t UTF-8 | jq -e length >/dev/null
+	to-tree profile | iconv -f UTF-8 -t UTF-8 >tree
+	assert_equal "$(tr -cd '\000-\011\013-\037' <tree | wc -c)" 0
+	diff-runs --fail-above 0 profile profile >same
+	stream-info same >/dev/null
+	cmp <(to-folded profile) <(to-folded -m time.before same)
+}
+
+@test "awkward names stay text in every writer" {
+	for_seeds well_formed
+}
