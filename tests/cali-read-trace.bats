@@ -148,6 +148,27 @@ answers() {
 	assert_rows '0|0|a|10|80' '0|0|b|50|20'
 }
 
+@test "a trace that was merged or filtered all through needs no memory for that" {
+	need_memory_limits
+	local shape
+	# The step between a thread's records is 10, and the second shape lost some.
+	for shape in '3 10' '1 4'; do
+		{
+			events '1+1 b:region=f' | head -n -2
+			awk -v threads="${shape% *}" -v duration="${shape#* }" 'BEGIN {
+				print "__rec=node,id=200,attr=8,data=event.end#region,parent=3\n__rec=node,id=201,attr=200,data=f"
+				for (i = 0; i < 600000 / threads; i++)
+					for (t = 1; t <= threads; t++)
+						print "__rec=ctx,ref=" (i % 2 ? 201 : 102) ",attr=30=31,data=" i * 10 + t "=" (i ? duration : t)
+				print "__rec=globals"
+			}'
+		} >in
+		(ulimit -d 40000 && PROFPIPE_MEMORY=4M cali-read in >out.nr)
+		run awk '$1 == "span" { sum += $6; lanes[$3] } END { for (l in lanes) n++; print sum, n }' out.nr
+		assert_output "3000000 ${shape% *}"
+	done
+}
+
 @test "a region that made no events does not let time count twice" {
 	events '10+10 b:region=a' '20+10 region=a region=quiet b:region=b' \
 		'50+30 region=a region=quiet region=b e:region=b' '110+60 region=a e:region=a' >in

@@ -1,52 +1,24 @@
 #include "cmd/cali-read/events.h"
 #include "cmd/cali-read/devices.h"
+#include "cmd/cali-read/playback.h"
 #include "cmd/cali-read/ranges.h"
 #include "cmd/cali-read/settings.h"
 
-enum event_type {
-	EVENT_EDGE,       /* the site has the event and its value */
-	EVENT_VALUE_EDGE, /* detail is the event's attribute; its value follows
-			   */
-	EVENT_COUNTER,    /* detail is the name, as a label; fields follow */
-	EVENT_ASYNC,      /* the same, for a range */
-	EVENT_COSTS,      /* detail is the samples; struct costs follow */
-};
-
-struct event {
-	int64_t time;
-	uint64_t site : 32, type : 3, detail : 29;
-};
-
-struct cost {
-	struct value value;
-	uint64_t attribute;
-};
-
-/* For playing all threads back in order of time. */
-struct timed_event {
-	int64_t time;
-	uint64_t position, thread;
-};
-
-static struct store events;
 static struct buffer scratch;
 
 static struct trace {
-	bool has_samples, has_device_records;
+	uint32_t segment;
+	bool has_samples, is_measured;
 	const struct attribute
 	    *elapsed; /* time between records without events */
-	int samples_place;
 } trace;
-
-/* By attribute: 1 if it is a cost, and once declared its place plus 1. */
-static ARRAY(int) cost_places;
 
 void
 events_start(void)
 {
-	events.spool.limit = memory_cap() / 8;
+	recording.events.spool.limit = memory_cap() / 8;
 	trace = (struct trace){0};
-	cost_places.count = 0;
+	recording.cost_places.count = 0;
 	lanes_start();
 }
 
@@ -57,8 +29,10 @@ keep(const struct record *r, int64_t time, enum event_type type,
 	struct event e = {time, r->site->number, type, detail};
 
 	if (UNLIKELY(detail >= 1 << 29))
-		fail_here("over the limit of %d distinct names", 1 << 29);
-	store_put(&events, (struct text){(const char *)&e, sizeof(e)}, rest);
+		fail_here("the trace has over %d names or pieces", 1 << 29);
+	trace.is_measured |= type != EVENT_SEGMENT;
+	store_put(&recording.events, (struct text){(const char *)&e, sizeof(e)},
+	    rest);
 }
 
 static void
@@ -149,7 +123,7 @@ keep_costs(const struct record *r, int64_t time, bool is_edge)
 			continue;
 		c = (struct cost){record_value(r, position), a->number};
 		put_text(&scratch, (struct text){(const char *)&c, sizeof(c)});
-		SLOT(cost_places, a->number) = 1;
+		SLOT(recording.cost_places, a->number) = 1;
 	}
 	if (is_sample || scratch.len > 0)
 		keep(r, time, EVENT_COSTS, is_sample, buffer_text(&scratch));
@@ -179,15 +153,19 @@ events_add(const struct record *r)
 	const uint32_t roles = record_roles(r);
 	const int position = r->layout->position[ROLE_EVENT];
 	struct moment m;
+	uint32_t segment;
 
 	if (UNLIKELY(roles & DEVICE_CLOCKS)) {
-		trace.has_device_records = true;
+		trace.is_measured = true;
 		devices_add(r);
 	}
 	if (UNLIKELY(!(roles & HOST_CLOCKS)))
 		return;
 	clock_read(r, &m);
-	threads_add(r, &m, spool_size(&events.spool));
+	segment = threads_add(r, &m, spool_size(&recording.events.spool));
+	if (UNLIKELY(segment != trace.segment))
+		keep(r, m.time, EVENT_SEGMENT, trace.segment = segment,
+		    TEXT(""));
 	if (UNLIKELY(roles & DEVICE_CLOCKS))
 		return;
 	if (UNLIKELY(roles & rare || settings.counters.count > 0))
@@ -222,137 +200,29 @@ declare_metrics(bool has_device)
 	else if (has_spans || !trace.has_samples)
 		timeline_emit_metrics(true, has_device);
 	if (trace.has_samples)
-		trace.samples_place = emit_metric(
+		recording.samples_place = emit_metric(
 		    TEXT("samples"), TEXT(""), METRIC_COST, TEXT(""));
-	for (uint32_t n = 1; n < cost_places.count; n++) {
+	for (uint32_t n = 1; n < recording.cost_places.count; n++) {
 		const struct attribute *a = attribute_numbered(n);
 
 		if (a == elapsed)
-			cost_places.at[n] = elapsed_place + 1;
-		else if (cost_places.at[n] != 0)
-			cost_places.at[n] = declare(a, a->name) + 1;
+			recording.cost_places.at[n] = elapsed_place + 1;
+		else if (recording.cost_places.at[n] != 0)
+			recording.cost_places.at[n] = declare(a, a->name) + 1;
 	}
-}
-
-static void
-play_costs(const struct thread *t, struct event e, struct text costs)
-{
-	static ARRAY(struct value) values;
-	struct cost c;
-
-	values.count = 0;
-	if (e.detail > 0)
-		SLOT(values, trace.samples_place) = value_of_int(1);
-	for (; costs.len > 0; costs = text_after(costs, sizeof(c))) {
-		memcpy(&c, costs.at, sizeof(c));
-		if (cost_places.at[c.attribute] > 0)
-			SLOT(values, cost_places.at[c.attribute] - 1) = c.value;
-	}
-	if (values.count > 0)
-		timeline_rec(&timeline, t->lane, site_numbered(e.site)->node,
-		    e.time, values.at, values.count);
-}
-
-static void
-play_edge(const struct thread *t, struct event e, struct text value)
-{
-	const struct site *site = site_numbered(e.site);
-	struct range_edge edge = {t, e.time, NULL, 0, value, site->region};
-
-	if (e.type == EVENT_EDGE) {
-		const struct fact *f = fact_numbered(site->event);
-
-		edge.event = f->attribute;
-		edge.name = f->value;
-	} else {
-		edge.event = attribute_numbered(e.detail);
-	}
-	if (!edge.event->gives_thread)
-		ranges_add(&edge);
-}
-
-static inline void
-play(const struct thread *t, struct text kept)
-{
-	struct text rest = text_after(kept, sizeof(struct event));
-	struct event e;
-
-	memcpy(&e, kept.at, sizeof(e));
-	if (e.type <= EVENT_VALUE_EDGE)
-		play_edge(t, e, rest);
-	else if (e.type == EVENT_COSTS)
-		play_costs(t, e, rest);
-	else
-		timeline_mark(&timeline, t->lane, e.time,
-		    e.type == EVENT_COUNTER ? 'C' : 'X', label_text(e.detail),
-		    rest);
-}
-
-static bool
-earlier(const void *a, const void *b, const void *context)
-{
-	(void)context;
-	return ((const struct timed_event *)a)->time <
-	    ((const struct timed_event *)b)->time;
-}
-
-/* Plays a thread's events or, given a sorter, only lists them there. */
-static void
-walk_thread(const struct thread *threads, size_t i, struct sorter *later)
-{
-	const struct segment *s;
-	struct text kept;
-
-	for (uint32_t n = threads[i].first_segment; n != 0; n = s->next) {
-		s = segment_numbered(n);
-		for (uint64_t position = s->from; position < s->to;) {
-			struct timed_event timed = {0, position, i};
-
-			store_next(&events, &position, &kept);
-			if (later == NULL) {
-				play(&threads[i], kept);
-				continue;
-			}
-			memcpy(&timed.time, kept.at, sizeof(timed.time));
-			*(struct timed_event *)sorter_add(later) = timed;
-		}
-	}
-}
-
-static void
-play_threads(const struct thread *threads, size_t count)
-{
-	struct sorter by_time = {
-	    sizeof(struct timed_event), memory_cap() / 8, earlier};
-	bool together = count > 1 && ranges_cross_threads();
-	const struct timed_event *timed;
-	struct text kept;
-
-	for (size_t i = 0; i < count; i++)
-		walk_thread(threads, i, together ? &by_time : NULL);
-	sorter_rewind(&by_time);
-	while ((timed = sorter_next(&by_time)) != NULL) {
-		uint64_t position = timed->position;
-
-		store_next(&events, &position, &kept);
-		play(&threads[timed->thread], kept);
-	}
-	sorter_clear(&by_time);
 }
 
 bool
 events_finish(const char *file, uint32_t position, int64_t start)
 {
-	const uint64_t size = spool_size(&events.spool);
-	const struct thread *threads;
 	size_t count;
+	const struct thread *threads = threads_finish(&count);
 
-	threads = threads_finish(size, &count);
 	declare_metrics(devices_finish());
 	play_threads(threads, count);
 	ranges_finish();
-	store_clear(&events);
+	store_clear(&recording.events);
 	threads_clear();
 	lanes_write(file, position, clock_finish(start));
-	return size > 0 || trace.has_device_records;
+	return trace.is_measured;
 }

@@ -88,10 +88,11 @@ process_number(struct process p)
 void
 process_note_sync(struct process p, int64_t time)
 {
-	struct sync *last = syncs.count > 0 ? &syncs.at[syncs.count - 1] : NULL;
+	size_t last = syncs.count - 1;
 
-	if (last != NULL && memcmp(&last->process, &p, sizeof(p)) == 0)
-		last->time = MAX(last->time, time);
+	if (syncs.count > 0 &&
+	    memcmp(&syncs.at[last].process, &p, sizeof(p)) == 0)
+		syncs.at[last].time = MAX(syncs.at[last].time, time);
 	else
 		PUSH(syncs) = (struct sync){p, time};
 }

@@ -28,36 +28,36 @@ static const struct prefix {
 /* Within a quantity, the preferred stem comes first.  A NULL unit varies. */
 static const struct stem {
 	const char *name;
-	enum quantity quantity;
 	const char *unit;
+	enum quantity quantity;
 	int effect;
 } stems[] = {
-    {"time", QUANTITY_TIME, "s", 0},
-    {"time.duration.ns", QUANTITY_TIME, "ns", 0},
-    {"time.duration", QUANTITY_TIME, NULL, 0},
-    {"scount", QUANTITY_TIME, "s", 0},
-    {"cupti.host.duration", QUANTITY_TIME, "ns", 0},
-    {"rocm.host.duration", QUANTITY_TIME, "ns", 0},
-    {"report.t", QUANTITY_TIME, "s", 0},
-    {"time.inclusive.duration.ns", QUANTITY_TIME, "ns", INCLUSIVE},
-    {"time.inclusive.duration", QUANTITY_TIME, NULL, INCLUSIVE},
-    {"gpu_time", QUANTITY_GPU_TIME, "s", 0},
-    {"cupti.activity.duration", QUANTITY_GPU_TIME, "ns", 0},
-    {"rocm.activity.duration", QUANTITY_GPU_TIME, "ns", 0},
-    {"t.gpu.c", QUANTITY_GPU_TIME, "ns", 0},
-    {"t.gpu.r", QUANTITY_GPU_TIME, "ns", 0},
-    {"samples", QUANTITY_SNAPSHOTS, "", 0},
-    {"count", QUANTITY_SNAPSHOTS, "", 0},
-    {"calls", QUANTITY_CALLS, "", 0},
-    {"rc.count", QUANTITY_CALLS, "", 0},
-    {"region.count", QUANTITY_CALLS, "", 0},
+    {"time", "s", QUANTITY_TIME, 0},
+    {"time.duration.ns", "ns", QUANTITY_TIME, 0},
+    {"time.duration", NULL, QUANTITY_TIME, 0},
+    {"scount", "s", QUANTITY_TIME, 0},
+    {"cupti.host.duration", "ns", QUANTITY_TIME, 0},
+    {"rocm.host.duration", "ns", QUANTITY_TIME, 0},
+    {"report.t", "s", QUANTITY_TIME, 0},
+    {"time.inclusive.duration.ns", "ns", QUANTITY_TIME, INCLUSIVE},
+    {"time.inclusive.duration", NULL, QUANTITY_TIME, INCLUSIVE},
+    {"gpu_time", "s", QUANTITY_GPU_TIME, 0},
+    {"cupti.activity.duration", "ns", QUANTITY_GPU_TIME, 0},
+    {"rocm.activity.duration", "ns", QUANTITY_GPU_TIME, 0},
+    {"t.gpu.c", "ns", QUANTITY_GPU_TIME, 0},
+    {"t.gpu.r", "ns", QUANTITY_GPU_TIME, 0},
+    {"samples", "", QUANTITY_SNAPSHOTS, 0},
+    {"count", "", QUANTITY_SNAPSHOTS, 0},
+    {"calls", "", QUANTITY_CALLS, 0},
+    {"rc.count", "", QUANTITY_CALLS, 0},
+    {"region.count", "", QUANTITY_CALLS, 0},
     /* Each record of an interval repeats these, or its time. */
-    {"loop.iterations", QUANTITY_OTHER, "", STATISTIC},
-    {"timeseries.duration", QUANTITY_OTHER, "s", STATISTIC},
-    {"event.duration.ns", QUANTITY_OTHER, "ns", STATISTIC},
+    {"loop.iterations", "", QUANTITY_OTHER, STATISTIC},
+    {"timeseries.duration", "s", QUANTITY_OTHER, STATISTIC},
+    {"event.duration.ns", "ns", QUANTITY_OTHER, STATISTIC},
 };
 
-static const struct stem other_stem = {"", QUANTITY_OTHER, "", 0};
+static const struct stem other_stem = {"", "", QUANTITY_OTHER, 0};
 
 static const struct prefix *
 take_prefix(struct text *name)

@@ -27,6 +27,8 @@ static struct store rows;
 static struct buffer row;
 
 static ARRAY(struct column_use) uses; /* by column */
+static struct buffer last_key;
+static const struct layout *last_layout;
 static ARRAY(struct context) contexts;
 static struct map context_numbers; /* by column and node, from 1 */
 
@@ -266,16 +268,20 @@ add_site(struct text cells, bool cut)
 	return site_add(c);
 }
 
+/* A row mostly has the columns of the one before. */
 static const struct layout *
 find_layout(const uint32_t *key, size_t count)
 {
 	struct text bytes = {(const char *)key, count * sizeof(*key)};
-	const struct layout *known = layout_find(bytes);
 	struct layout *layout;
 
-	if (known != NULL)
-		return known;
-	layout = layout_add(bytes);
+	if (text_equal(bytes, buffer_text(&last_key)))
+		return last_layout;
+	last_key.len = 0;
+	put_text(&last_key, bytes);
+	if ((last_layout = layout_find(bytes)) != NULL)
+		return last_layout;
+	last_layout = layout = layout_add(bytes);
 	for (size_t i = 1; i < count; i++)
 		layout_append(layout, uses.at[key[i]].attribute);
 	return layout;
@@ -342,7 +348,7 @@ table_finish(bool cut)
 		pass_row((struct text){row.at, held.len}, cut);
 	}
 	columns.count = nodes.count = uses.count = contexts.count = 0;
-	row.len = 0;
+	row.len = last_key.len = 0;
 	map_clear(&by_title);
 	map_clear(&context_numbers);
 	store_clear(&rows);

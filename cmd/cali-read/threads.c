@@ -1,6 +1,14 @@
 #include "cmd/cali-read/threads.h"
 
+/*
+ * Far more breaks than any trace has chunks mean that cali-query has filtered
+ * or merged it.  From then on segments are resumed, so that they stay few.
+ */
+enum { MOST_CHUNKS = 1 << 16, RECENT_SEGMENTS = 64 };
+
 static ARRAY(struct segment) segments;
+static uint32_t current, breaks;
+static bool take_turns;
 static ARRAY(struct thread) threads;
 static struct map by_last_offset; /* the latest segment to end there */
 static struct map by_id;          /* the latest thread to have it */
@@ -85,26 +93,71 @@ learn(struct identity *known, const struct identity *seen)
 	}
 }
 
-void
+static inline bool
+can_follow(
+    const struct segment *s, const struct moment *m, const struct identity *who)
+{
+	return m->time >= s->last_time &&
+	    !conflict(&s->identity, who, m->linked);
+}
+
+static uint32_t
+resumed_segment(const struct moment *m, const struct identity *who)
+{
+	for (uint32_t n = segments.count; n > segments.count - RECENT_SEGMENTS;
+	     n--) {
+		const struct segment *s = segment(n);
+
+		if (can_follow(s, m, who) &&
+		    (m->linked ? m->link == s->last_offset
+			       : who->id != 0 && who->id == s->identity.id)) {
+			take_turns = true;
+			return n;
+		}
+	}
+	if (m->linked && m->link > segment(current)->last_offset &&
+	    can_follow(segment(current), m, who))
+		return current;
+	return 0;
+}
+
+static uint32_t
+other_segment(const struct record *r, const struct moment *m,
+    struct identity who, uint64_t position)
+{
+	uint32_t number;
+
+	if (!m->linked || m->link != 0) {
+		if (breaks <= MOST_CHUNKS)
+			breaks++;
+		else if ((number = resumed_segment(m, &who)) != 0)
+			return number;
+	}
+	PUSH(segments) = (struct segment){position, *m, .identity = who,
+	    .starts_inside = r->site->region != 0};
+	return segments.count;
+}
+
+uint32_t
 threads_add(const struct record *r, const struct moment *m, uint64_t position)
 {
 	struct identity who = identity_of(r);
-	struct segment *s = segments.count > 0 ? segment(segments.count) : NULL;
+	struct segment *s;
 
-	if (s != NULL && m->time >= s->last_time &&
-	    (!m->linked || m->link == s->last_offset) &&
-	    !conflict(&s->identity, &who, m->linked)) {
-		s->last_time = m->time;
-		s->last_offset = m->offset;
-		learn(&s->identity, &who);
-		return;
-	}
-	if (s != NULL)
-		s->to = position;
-	if (segments.count == INT32_MAX)
-		fail_here("the trace is in over %d pieces", INT32_MAX);
-	PUSH(segments) = (struct segment){position, position, *m, m->time,
-	    m->offset, who, r->site->region != 0};
+	if (UNLIKELY(current == 0 || !can_follow(segment(current), m, &who) ||
+		(m->linked && m->link != segment(current)->last_offset)))
+		current = other_segment(r, m, who, position);
+	s = segment(current);
+	s->last_time = m->time;
+	s->last_offset = m->offset;
+	learn(&s->identity, &who);
+	return current;
+}
+
+bool
+threads_take_turns(void)
+{
+	return take_turns;
 }
 
 /* The thread that ends with a segment, if s can come next in it; else 0. */
@@ -281,12 +334,10 @@ make_lanes(void)
 }
 
 const struct thread *
-threads_finish(uint64_t position, size_t *count)
+threads_finish(size_t *count)
 {
 	uint32_t *order = allocate(segments.count + 1, sizeof(*order));
 
-	if (segments.count > 0)
-		segment(segments.count)->to = position;
 	for (size_t i = 0; i < segments.count; i++)
 		order[i] = i + 1;
 	qsort(order, segments.count, sizeof(*order), compare_starts);
@@ -302,6 +353,8 @@ void
 threads_clear(void)
 {
 	segments.count = threads.count = 0;
+	current = breaks = 0;
+	take_turns = false;
 	map_clear(&by_last_offset);
 	map_clear(&by_id);
 }

@@ -15,9 +15,9 @@ struct identity {
 	uint32_t id;                       /* a label */
 };
 
-/* Records that are neighbours in the file and on one thread. */
+/* Records of one thread, which are neighbours unless threads take turns. */
 struct segment {
-	uint64_t from, to; /* where the caller keeps what they hold */
+	uint64_t position; /* of its first record, as the caller keeps them */
 	struct moment first;
 	int64_t last_time, last_offset;
 	struct identity identity;
@@ -33,12 +33,15 @@ struct thread {
 	uint32_t process, lane;
 };
 
-/* Takes each host record in turn.  What it holds is kept from position on. */
-void threads_add(
+/* Takes each host record in turn, and returns its segment, from 1. */
+uint32_t threads_add(
     const struct record *, const struct moment *, uint64_t position);
 
+/* Whether a segment has gone on after records of another. */
+bool threads_take_turns(void);
+
 /* Joins the segments, and gives the threads in order of their starts. */
-const struct thread *threads_finish(uint64_t position, size_t *count);
+const struct thread *threads_finish(size_t *count);
 
 const struct segment *segment_numbered(uint32_t number);
 

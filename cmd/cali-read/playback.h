@@ -1,0 +1,41 @@
+/* The events of a trace as they are set aside, and their playing back. */
+#ifndef PLAYBACK_H
+#define PLAYBACK_H
+
+#include "cmd/cali-read/threads.h"
+
+enum event_type {
+	EVENT_EDGE,       /* the site has the event and its value */
+	EVENT_VALUE_EDGE, /* detail is the event's attribute; its value follows
+			   */
+	EVENT_COUNTER,    /* detail is the name, as a label; fields follow */
+	EVENT_ASYNC,      /* the same, for a range */
+	EVENT_COSTS,      /* detail is the samples; struct costs follow */
+	EVENT_SEGMENT,    /* detail is the segment of the events that follow */
+};
+
+struct event {
+	int64_t time;
+	uint64_t site : 32, type : 3, detail : 29;
+};
+
+struct cost {
+	struct value value;
+	uint64_t attribute;
+};
+
+struct recording {
+	struct store events; /* each a struct event and what follows it */
+	int samples_place;
+
+	/* By attribute: 1 if it is a cost, and once declared its place plus 1.
+	 */
+	ARRAY(int) cost_places;
+};
+
+extern struct recording recording;
+
+/* Gives the timeline every event, each thread's in order of time. */
+void play_threads(const struct thread *, size_t count);
+
+#endif
