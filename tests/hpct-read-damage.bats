@@ -201,6 +201,7 @@ cut_everywhere() {
 	refuses 1 'a context that is not in the tree' hpct-read --trace db
 }
 
+# shellcheck disable=SC2154 # refuses sets stderr
 @test "XML that is not as hpcprof writes it is refused at its line" {
 	while IFS='|' read -r script message; do
 		fresh make-hpct-legacy -x summary

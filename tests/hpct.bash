@@ -1,6 +1,6 @@
 # What the tests of hpct-read share, after helpers.bash.
 
-SOLVER=$FIXTURES/solver.d
+export SOLVER=$FIXTURES/solver.d
 
 # solver GENERATOR DIRECTORY [OPTION...]: the run of solver.d, in another form.
 # Each of its ranks takes 2 s.
@@ -15,7 +15,7 @@ flat() {
 
 # The same in whole microseconds.
 microseconds() {
-	flat | awk -F '\t' '{ printf "%s\t%.0f\n", $1, $2 * 1e6 }'
+	flat "$@" | awk -F '\t' '{ printf "%s\t%.0f\n", $1, $2 * 1e6 }'
 }
 
 # The same from a generator's answer.

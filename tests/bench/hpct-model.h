@@ -228,21 +228,27 @@ metric_value(int metric, int64_t cost)
 
 /* Lanes number the threads and streams of all ranks from 0. */
 static int
+lanes_per_rank(void)
+{
+	return (threads > 1 ? threads : 1) + has_streams;
+}
+
+static int
 count_lanes(void)
 {
-	return ranks * (threads + has_streams);
+	return ranks * lanes_per_rank();
 }
 
 static int
 lane_rank(int lane)
 {
-	return lane / (threads + has_streams);
+	return lane / lanes_per_rank();
 }
 
 static int
 lane_thread(int lane)
 {
-	int thread = lane % (threads + has_streams);
+	int thread = lane % lanes_per_rank();
 
 	return thread == threads ? STREAM : thread;
 }
