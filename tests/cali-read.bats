@@ -160,8 +160,10 @@ reproduces() {
 	assert_rows '(none)|0.002'
 	run by name time <(cali "$time" 'ctx - 30 2.000000' 'ctx - 30 0.500000')
 	assert_rows '(none)|2.5'
-	run by name time <(cali "$time" "$version" 'ctx - 30 2.000000' 'node 40 31 2.5.0' 'globals 40')
+	run by name time <(cali "$time" "$version" 'ctx - 30 2.000000' 'node 40 31 2.10.0' 'globals 40')
 	assert_rows '(none)|2'
+	run by name time <(cali "$time" "$version" 'ctx - 30 2.000000' 'node 40 31 2.3.0' 'globals 40')
+	assert_rows '(none)|0.000002'
 }
 
 @test "coordinates become tags" {
@@ -253,6 +255,8 @@ reproduces() {
 		diff <(jq -S . "$file" | by path time) <(by path time "$file")
 		diff <(jq -cj . "$file" | by path time) <(by path time "$file")
 	done
+	file=$FIXTURES/region-split.json
+	diff <(sed -E 's/( [0-9]+)( []}])/\1.0\2/g' "$file" | by path time) <(by path time "$file")
 }
 
 @test "the json format comes as an array, an object or records without brackets" {
@@ -308,6 +312,7 @@ reproduces() {
 	refuses 1 'refers to a node that is not there: "99"' cali-read <(jq '.data[1][4] = 99' "$split")
 	refuses 1 'does not come before it' cali-read <(jq '.nodes[1].parent = 1' "$split")
 	refuses 1 'there are 5 columns, but a row has 4 cells' cali-read <(jq '.data[2] |= .[1:]' "$split")
+	refuses 1 "expected a node's label" cali-read <(jq 'del(.nodes[1].label)' "$split")
 	refuses 1 'lacks its title or its metadata' cali-read <(jq 'del(.column_metadata)' "$split")
 	refuses 1 "not one of Caliper's JSON formats" cali-read <(echo '{"name":"x"}')
 	refuses 1 'invalid JSON' cali-read <(echo '[{"time":1,]')

@@ -140,7 +140,7 @@ static void
 read_node(token t, uint32_t index)
 {
 	int64_t parent = -1;
-	uint32_t name = 0;
+	uint32_t name = UINT32_MAX;
 
 	(void)index;
 	expect(t, JSON_OBJECT, "a node");
@@ -150,9 +150,11 @@ read_node(token t, uint32_t index)
 		else if (!text_is(t->text, "parent"))
 			skip(next());
 		else if (expect_scalar(t = next()) &&
-		    (!parse_int(t->text, &parent) || parent < 0))
+		    !parse_index(t->text, &parent))
 			refuse("the index of a parent");
 	}
+	if (!cut && name == UINT32_MAX)
+		refuse("a node's label");
 	if (!cut)
 		table_add_node(name, parent);
 }

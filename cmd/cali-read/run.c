@@ -53,7 +53,7 @@ run_record(const struct record *r)
 		route(r);
 }
 
-/* From 2.2 on, a time.duration without a unit is in seconds by default. */
+/* From 2.10 on, only queries make a time.duration, and always in seconds. */
 static bool
 measures_seconds(struct text version)
 {
@@ -61,7 +61,7 @@ measures_seconds(struct text version)
 
 	return parse_int(text_cut(&version, '.'), &major) &&
 	    parse_int(text_cut(&version, '.'), &minor) &&
-	    (major > 2 || (major == 2 && minor >= 2));
+	    (major > 2 || (major == 2 && minor >= 10));
 }
 
 void

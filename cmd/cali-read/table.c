@@ -114,6 +114,13 @@ table_end_row(void)
 	row.len = 0;
 }
 
+bool
+parse_index(struct text t, int64_t *index)
+{
+	t.len -= text_ends(t, ".0") ? 2 : 0;
+	return parse_int(t, index) && *index >= 0;
+}
+
 void
 table_add_node(uint32_t name, int64_t parent)
 {
@@ -254,7 +261,7 @@ add_site(struct text cells, bool cut)
 		if (!columns.at[column].holds_nodes)
 			c = context_join(
 			    c, text_chain(uses.at[column].attribute, value));
-		else if (parse_int(value, &index) &&
+		else if (parse_index(value, &index) &&
 		    (uint64_t)index < nodes.count)
 			c = context_join(c, node_chain(column, index + 1));
 		else if (cut)

@@ -28,6 +28,9 @@ void table_describe(struct table_column, uint32_t alias);
 void table_add_cell(uint32_t column, const struct json_token *);
 void table_end_row(void);
 
+/* Whether a number is an index.  Some tools write 3 as 3.0. */
+bool parse_index(struct text, int64_t *);
+
 /* parent is an index, or below 0 for none. */
 void table_add_node(uint32_t name, int64_t parent);
 
