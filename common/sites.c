@@ -53,10 +53,11 @@ find_place(struct sites *s, uint32_t node, uint32_t *file)
 {
 	const struct node *n = tree_node(&s->stream->tree, node);
 	struct text name = label_text(n->name), path = TEXT("");
-	const char *colon = memrchr(name.at, ':', name.len);
+	const char *colon =
+	    is_frame(n) ? NULL : memrchr(name.at, ':', name.len);
 	int64_t line = 0, stated;
 
-	if (!is_frame(n) && colon != NULL &&
+	if (colon != NULL &&
 	    parse_int(text_between(colon + 1, text_end(name)), &line))
 		path = text_between(name.at, colon);
 	if (n->kind == NODE_LOOP && text_starts(path, "loop "))
@@ -82,16 +83,28 @@ add_function(struct sites *s, struct site_function f)
 	return known->value;
 }
 
+/* Names are long and recur, so each is hashed once. */
+static uint32_t
+add_name(struct sites *s, uint32_t name)
+{
+	uint32_t *known = &SLOT(s->string_of, name);
+
+	if (*known == 0)
+		*known = names_add(&s->strings, label_text(name));
+	return *known;
+}
+
 static uint32_t
 add_location(struct sites *s, uint32_t node)
 {
 	uint32_t frame = s->nodes.at[node].frame, file, number;
 	struct site_function f = {
-	    names_add(&s->strings, tree_name(&s->stream->tree, frame))};
+	    add_name(s, tree_node(&s->stream->tree, frame)->name)};
 	struct site_location l = {.line = find_place(s, node, &file)};
 
+	f.file = file;
+	f.start_line = frame == node ? l.line : find_place(s, frame, &f.file);
 	/* A line from another file, such as a header, must open that file. */
-	f.start_line = find_place(s, frame, &f.file);
 	if (file != 0 && file != f.file)
 		f = (struct site_function){f.name, file, 0};
 	l.function = add_function(s, f);

@@ -41,6 +41,7 @@ struct sites {
 	})
 	nodes;
 	ARRAY(uint32_t) waiting;
+	ARRAY(uint32_t) string_of; /* by label */
 	struct names location_keys;
 	struct map function_of, site_of;
 	struct buffer scratch[2];

@@ -2,9 +2,11 @@
  * What the two layouts of a database have in common: a tree of contexts,
  * metrics, and threads that each have a profile or a time line.
  *
- *	main.c        finds a database and decides what to read of it
- *	v4.h          version 4: meta.c, profile-db.c and trace-db.c
- *	legacy.h      the older layout: experiment.c, columns.c and parts.c
+ *	main.c        decides what to read of a database
+ *	locate.c      finds it, and tells its layout
+ *	file.h        checked reading of its binary files
+ *	v4.h          version 4: v4*.c, meta*.c and tuple.c
+ *	legacy.h      the older one: legacy.c, experiment.c, inline.c, parts.c
  *	contexts.c    the nodes of the tree
  *	metrics.c     the names and order of metrics
  *	threads.c     the tags of threads, and the choice of ranks and shards
