@@ -116,6 +116,7 @@ is_digit(char c)
  * them gives a mask in each byte, and bytes_first finds the first one set.
  */
 typedef signed char bytes16 __attribute__((vector_size(16)));
+typedef uint64_t words2 __attribute__((vector_size(16)));
 
 static inline bytes16
 bytes_load(const char *at)
@@ -163,7 +164,6 @@ bytes_load_short(struct text t)
 {
 	const unsigned char *at = (const unsigned char *)t.at;
 	uint64_t low = 0, high = 0;
-	char bytes[16];
 
 	if (t.len >= 8) {
 		low = word_load(at);
@@ -175,9 +175,7 @@ bytes_load_short(struct text t)
 		for (size_t i = 0; i < t.len; i++)
 			low |= (uint64_t)at[i] << 8 * i;
 	}
-	word_store(bytes, low);
-	word_store(bytes + 8, high);
-	return bytes_load(bytes);
+	return (bytes16)(words2){word_load(&low), word_load(&high)};
 }
 
 /* A bit for each byte that is set, the first byte's lowest. */
