@@ -49,22 +49,23 @@ timeline() {
 		cut = length(time) > 9 ? length(time) - 9 : 0
 		return sprintf("%.0f", (substr(time, 1, cut) - seconds) * 1e9 + substr(time, cut + 1) - nanoseconds)
 	}
-	function range(lane, name, start, duration,  state) {
+	function range(lane, name, start, duration, category,  state) {
+		if (field(".cat", 6) != "") category = field(".cat", 6)
 		state = field("unmatched", 6)
 		if (wanted == "spans")
-			print lanes[lane], name, since(start), duration, field(".cat", 6),
+			print lanes[lane], name, since(start), duration, category,
 				(state == "" ? "closed" : state) ids[lane]
 	}
 	$1 == "run" && !(origin && seconds) { seconds = nanoseconds = 0; settled = 0 }
 	$1 == "attr" && !settled && field("starttime.sec", 2) != "" { seconds = field("starttime.sec", 2) }
 	$1 == "attr" && !settled && field("starttime.nsec", 2) != "" { nanoseconds = field("starttime.nsec", 2) }
 	$1 == "metric" { settled = 1 }
-	$1 == "node" { names[$2] = $5 }
+	$1 == "node" { names[$2] = $5; categories[$2] = field("cat", 6) }
 	$1 == "tags" {
 		lanes[$2] = field("rank", 3) field("process", 3) OFS field("thread", 3)
 		ids[$2] = field("pthread.id", 3) == "" ? "" : OFS field("pthread.id", 3)
 	}
-	$1 == "span" { range($3, names[$2], $4, $5) }
+	$1 == "span" { range($3, names[$2], $4, $5, categories[$2]) }
 	$1 == "mark" && $4 == "X" { range($2, $5, $3, field(".dur", 6)) }
 	$1 == "rec" && wanted == "samples" { print lanes[$3], names[$2], since($4) }' | sort
 }
@@ -105,8 +106,14 @@ answers() {
 		'node 50 40 1700000000' 'node 51 41 5 50' 'globals 51' >in
 	run bash -c 'cali-read in | grep -v ^attr'
 	assert_rows 'profpipe|1' 'run|in' 'metric|1|time|ns|cost|' 'metric|2|calls||calls|' \
-		'tags|1|process=0|thread=0' 'node|1|0|region|main' 'span|1|1|1700000000000000015|90|50|.cat=region' \
-		'node|2|1|region|f' 'span|2|1|1700000000000000035|40|40|.cat=region' end
+		'tags|1|process=0|thread=0' 'node|1|0|region|main|cat=region' 'span|1|1|1700000000000000015|90|50' \
+		'node|2|1|region|f|cat=region' 'span|2|1|1700000000000000035|40|40' end
+}
+
+@test "a region of two attributes leaves the category to its spans" {
+	events 'attr 40 loop 3 276' '1+1 b:region=a' '2+1 region=a e:region=a' '3+1 b:loop=a' '5+2 loop=a e:loop=a' >in
+	run bash -c 'cali-read in | grep "^node\|^span"'
+	assert_rows 'node|1|0|region|a' 'span|1|1|1|1|1|.cat=region' 'span|1|1|3|2|2|.cat=loop'
 }
 
 @test "threads without ids are told apart by their links, across chunks" {
@@ -288,7 +295,7 @@ answers() {
 		'ctx 52 40=41 5020=100' 'ctx 53 40=41 5050=30' >in
 	run bash -c 'cali-read in | grep "^tags\|^span"'
 	assert_rows 'tags|1|process=0|device=0' 'span|2|1|5020|100|100|.cat=kernel' 'span|3|1|5050|30|30|.cat=memcpy' \
-		'tags|2|process=0|thread=0' 'span|1|2|5010|21|21|.cat=region'
+		'tags|2|process=0|thread=0' 'span|1|2|5010|21|21'
 	run by path gpu_time in
 	assert_line "$(rows 'launch;axpy|0.0000001')"
 }

@@ -76,6 +76,12 @@ extern struct sites {
 /* Sites are numbered from 1.  A pointer lasts until the next is added. */
 uint32_t site_add(struct context);
 
+static inline uint32_t
+site_count(void)
+{
+	return sites.count;
+}
+
 static inline struct site *
 site_numbered(uint32_t number)
 {

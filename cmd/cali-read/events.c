@@ -219,10 +219,11 @@ events_finish(const char *file, uint32_t position, int64_t start)
 	const struct thread *threads = threads_finish(&count);
 
 	declare_metrics(devices_finish());
+	ranges_name_categories();
+	lanes_settle(file, position, clock_finish(start));
 	play_threads(threads, count);
-	ranges_finish();
 	store_clear(&recording.events);
 	threads_clear();
-	lanes_write(file, position, clock_finish(start));
+	lanes_finish();
 	return trace.is_measured;
 }

@@ -14,6 +14,7 @@ struct sync {
 
 struct timeline timeline;
 
+static struct lane *lanes;
 static struct process usual;
 static struct map process_numbers;
 static struct names lane_keys;
@@ -151,11 +152,11 @@ put_process(struct buffer *b, struct process p, uint32_t position)
 }
 
 void
-lanes_write(const char *file, uint32_t position, struct shifts shifts)
+lanes_settle(const char *file, uint32_t position, struct shifts shifts)
 {
-	struct lane *lanes = allocate(names_limit(&lane_keys), sizeof(*lanes));
 	int64_t *sync_shifts = find_sync_shifts(file, shifts.host);
 
+	lanes = allocate(names_limit(&lane_keys), sizeof(*lanes));
 	for (uint32_t n = 1; n < names_limit(&lane_keys); n++) {
 		struct text held = names_text(&lane_keys, n);
 		struct lane_key key;
@@ -169,10 +170,20 @@ lanes_write(const char *file, uint32_t position, struct shifts shifts)
 		    time_sum(key.on_device ? shifts.device : shifts.host,
 			sync_shifts[process_number(key.process)]);
 	}
+	free(sync_shifts);
+}
+
+void
+lanes_write(void)
+{
 	timeline_write(&timeline, lanes);
+}
+
+void
+lanes_finish(void)
+{
 	timeline_free(&timeline);
 	names_clear(&lane_keys);
 	map_clear(&process_numbers);
-	free(sync_shifts);
 	free(lanes);
 }

@@ -29,9 +29,14 @@ void process_note_sync(struct process, int64_t time);
 uint32_t lane_find(struct process, struct text tags, bool on_device);
 
 /*
- * Writes the timeline and ends the run.  A run that names no process takes its
- * position among the runs.
+ * Fixes the tags and shift of each lane, once all are found.  A run that names
+ * no process takes its position among the runs.
  */
-void lanes_write(const char *file, uint32_t position, struct shifts);
+void lanes_settle(const char *file, uint32_t position, struct shifts);
+
+/* Writes what the timeline holds, which must be whole lanes. */
+void lanes_write(void);
+
+void lanes_finish(void);
 
 #endif

@@ -1,6 +1,8 @@
 #include "cmd/cali-read/playback.h"
 #include "cmd/cali-read/ranges.h"
 
+enum { BATCH_EVENTS = 1 << 16 };
+
 /* For playing all threads back in order of time. */
 struct timed_event {
 	int64_t time;
@@ -73,9 +75,11 @@ play(const struct thread *t, struct event e, struct text rest)
 		    rest);
 }
 
-static void
+/* Returns the number of its events. */
+static uint64_t
 play_thread(const struct thread *t)
 {
+	uint64_t count = 0;
 	struct text rest;
 	struct event e;
 
@@ -84,10 +88,12 @@ play_thread(const struct thread *t)
 		uint64_t position = segment_numbered(n)->position;
 
 		next_event(&position, &e, &rest);
-		while (
-		    next_event(&position, &e, &rest) && e.type != EVENT_SEGMENT)
+		for (; next_event(&position, &e, &rest) &&
+		     e.type != EVENT_SEGMENT;
+		     count++)
 			play(t, e, rest);
 	}
+	return count;
 }
 
 static bool
@@ -128,13 +134,28 @@ play_by_time(const struct thread *threads)
 	sorter_clear(&by_time);
 }
 
+static void
+write_played(void)
+{
+	ranges_finish();
+	lanes_write();
+}
+
+/* Writing as threads are done keeps the sorts small and the next tool busy. */
 void
 play_threads(const struct thread *threads, size_t count)
 {
+	uint64_t held = 0;
+
 	if (threads_take_turns() || (count > 1 && ranges_cross_threads())) {
 		play_by_time(threads);
-		return;
+		count = 0;
 	}
-	for (size_t i = 0; i < count; i++)
-		play_thread(&threads[i]);
+	for (size_t i = 0; i < count; i++) {
+		if ((held += play_thread(&threads[i])) >= BATCH_EVENTS) {
+			write_played();
+			held = 0;
+		}
+	}
+	write_played();
 }

@@ -35,7 +35,7 @@ struct recording {
 
 extern struct recording recording;
 
-/* Gives the timeline every event, each thread's in order of time. */
+/* Plays every event, each thread's in order of time, and writes the lanes. */
 void play_threads(const struct thread *, size_t count);
 
 #endif

@@ -3,8 +3,10 @@
 /* What is known of the attribute that an event is about. */
 struct subject {
 	bool is_ready, nests, is_shared;
-	uint32_t name;   /* a label */
-	uint64_t fields; /* of its spans, in the timeline */
+	uint32_t name; /* a label */
+	uint32_t
+	    node_fields; /* a label: those of a node that has only its spans */
+	uint64_t fields; /* of its other spans, in the timeline */
 };
 
 /* Ranges are known by their places in a pool, in which 0 is none. */
@@ -68,6 +70,38 @@ ranges_nest(void)
 	return any_event(nests);
 }
 
+static uint32_t
+category(const struct attribute *event)
+{
+	fields.len = 0;
+	put_field(&fields, TEXT("cat"), label_text(event->subject));
+	return label(buffer_text(&fields));
+}
+
+void
+ranges_name_categories(void)
+{
+	struct map mixed = {0};
+
+	for (uint32_t n = 1; n <= site_count(); n++) {
+		const struct site *site = site_numbered(n);
+		const struct fact *f = fact_numbered(site->event);
+		uint32_t node, own, *shown;
+
+		if (f == NULL || f->attribute->edge != EDGE_BEGIN ||
+		    !nests(f->attribute))
+			continue;
+		own = category(f->attribute);
+		node =
+		    tree_child(&tree, site->region, NODE_REGION, f->value, 0);
+		shown = &tree.nodes.at[node].fields;
+		if (*shown != 0 && *shown != own)
+			map_put(&mixed, node, 1);
+		*shown = map_get(&mixed, node) != 0 ? 0 : own;
+	}
+	map_clear(&mixed);
+}
+
 static struct text
 range_fields(const struct subject *s, const char *lack)
 {
@@ -84,8 +118,8 @@ subject_of(const struct attribute *event)
 	struct subject *s = &SLOT(subjects, event->number);
 
 	if (UNLIKELY(!s->is_ready)) {
-		*s = (struct subject){
-		    true, nests(event), is_shared(event), event->subject};
+		*s = (struct subject){true, nests(event), is_shared(event),
+		    event->subject, category(event)};
 		s->fields = timeline_fields(&timeline, range_fields(s, NULL));
 	}
 	return s;
@@ -138,6 +172,14 @@ begin_range(const struct range_edge *e, const struct subject *s,
 	return number;
 }
 
+static inline uint64_t
+span_fields(const struct subject *s, uint32_t node, const char *lack)
+{
+	if (UNLIKELY(lack != NULL))
+		return timeline_fields(&timeline, range_fields(s, lack));
+	return tree_node(&tree, node)->fields == s->node_fields ? 0 : s->fields;
+}
+
 static inline void
 end_range(uint32_t number, int64_t end, const char *lack)
 {
@@ -147,10 +189,7 @@ end_range(uint32_t number, int64_t end, const char *lack)
 
 	if (s->nests) {
 		timeline_span(&timeline, lane, r->node, r->start,
-		    end - r->start,
-		    lack == NULL
-			? s->fields
-			: timeline_fields(&timeline, range_fields(s, lack)));
+		    end - r->start, span_fields(s, r->node, lack));
 		pool.at[r->outer].inner = r->inner;
 		if (r->inner != 0)
 			pool.at[r->inner].outer = r->outer;

@@ -24,6 +24,12 @@ bool ranges_cross_threads(void);
 /* Whether any range becomes a span. */
 bool ranges_nest(void);
 
+/*
+ * Gives a region the field cat if all of its ranges are of one attribute, which
+ * spares its spans theirs.  It comes before any node is written.
+ */
+void ranges_name_categories(void);
+
 /* Takes each thread's edges in order, and all in order if ranges cross. */
 void ranges_add(const struct range_edge *);
 
