@@ -82,7 +82,9 @@ test-slurm: $(PROGRAMS) $(TEST_PROGRAMS)
 
 fuzz: $(PROGRAMS) $(TEST_PROGRAMS)
 	AFL_QUIET=1 $(MAKE) B=$(B)/fuzz CC=afl-clang-fast \
-		CFLAGS='-O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+		CFLAGS='-O2 -g -fsanitize=undefined -fsanitize-trap=undefined'
+	$(MAKE) B=$(B)/address CC=clang \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 	PROFPIPE_BUILD='$(abspath $(B))' tests/fuzz.sh $(PARSERS)
 
 LINT = $(wildcard cmd/*.c cmd/*/*.[ch] common/*.[ch] common/*.bash \

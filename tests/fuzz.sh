@@ -2,14 +2,15 @@
 # Fuzzes each parser with AFL++ for FUZZ_SECONDS, from the project's own inputs.
 # usage: fuzz.sh [PARSER...]
 #
-# The fuzzer looks for crashes, sanitizer reports, hangs and large allocations.
-# Then every input that it kept is read again: if the reader succeeds, what it
-# wrote must be a valid stream, and no other tool may crash on that.
+# The fuzzer looks for crashes, undefined behaviour and hangs.  Then every input
+# that it kept is read again under AddressSanitizer, which is too slow for the
+# search, with a cap on allocations.  If the reader succeeds, what it wrote must
+# be a valid stream, and no other tool may crash on that.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=${PROFPIPE_BUILD:-$root/build}
-export PATH=$build/fuzz/bin:$build/bench:$PATH
+export PATH=$build/address/bin:$build/bench:$PATH
 export AFL_NO_UI=1 AFL_SKIP_CPUFREQ=1 AFL_NO_AFFINITY=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
 export AFL_AUTORESUME=1 AFL_FAST_CAL=1
 export ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0:max_allocation_size_mb=256
@@ -72,7 +73,10 @@ replay() {
 	local kept
 	for kept in out/default/queue/id*; do
 		cp -f "$kept" "$input"
-		"${command[@]}" >stream.nr 2>/dev/null || continue
+		"${command[@]}" >stream.nr 2>/dev/null || {
+			(($? == 1)) || echo "$PWD/$kept"
+			continue
+		}
 		[[ ${command[0]} != stream-info ]] || cp "$input" stream.nr
 		check_stream || echo "$PWD/$kept"
 	done
@@ -85,7 +89,8 @@ for parser; do
 	mkdir -p "$build/fuzz/work/$parser/seeds"
 	cd "$build/fuzz/work/$parser"
 	prepare "$parser"
-	afl-fuzz -i seeds -o out -f "$input" -t 3000 -V "${FUZZ_SECONDS:-600}" -- "${command[@]}" >log 2>&1 ||
+	PATH=$build/fuzz/bin:$PATH afl-fuzz -i seeds -o out -f "$input" -t 3000 -m 1024 \
+		-V "${FUZZ_SECONDS:-600}" -- "${command[@]}" >log 2>&1 ||
 		{ tail log >&2 && exit 1; }
 	{ find "$PWD"/out/default/{crashes,hangs} -name 'id*' && replay; } | tee findings
 	echo "$parser: $(awk '/^execs_done/ { print $3 }' out/default/fuzzer_stats) inputs, $(wc -l <findings) findings"
