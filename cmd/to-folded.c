@@ -1,4 +1,5 @@
 /* Writes folded stacks in the one form that all their consumers accept. */
+#include "common/counts.h"
 #include "common/escape.h"
 #include "common/order.h"
 #include "common/profile.h"
@@ -13,12 +14,7 @@ static const struct tool tool = {"to-folded", "[FILE...]",
 	    "s ms us ns"},
 	{0}}};
 
-static struct count {
-	const char *name;
-	int metric, shift;
-	struct value carry;
-} counts[2];
-static int count_count;
+static count_list counts; /* one, or two for the differential form */
 
 /*
  * The lines as a tree, where "f;" starts longer stacks and "f " ends one.  In
@@ -79,31 +75,30 @@ make_lines(const struct tree *t)
 		if (n->first_child != 0)
 			starts[node] =
 			    add_frame(starts[n->parent], n->name, ';');
-		for (int i = 0; i < count_count; i++) {
+		for (size_t i = 0; i < counts.count; i++) {
 			struct value v =
-			    grid_get(&self, node, counts[i].metric);
+			    grid_get(&self, node, counts.at[i].index);
 			uint32_t line;
 
-			if (v.digits == 0)
+			if (v.digits == 0 && v.state != VALUE_UNKNOWN)
 				continue;
 			line = add_frame(starts[n->parent], n->name, ' ');
-			value_add(grid_cell(&line_values, line, i),
-			    value_shifted(v, counts[i].shift));
+			value_add(grid_cell(&line_values, line, i), v);
 		}
 	}
 	free(starts);
 	order_tree(&lines, NULL);
 }
 
-/* Returns whether the line has a count above 0, and so was written. */
-static bool
+static void
 put_line(struct text stack, uint32_t line)
 {
 	int64_t rounded[2] = {0, 0};
 
-	for (int i = 0; i < count_count; i++) {
-		rounded[i] = value_round_carrying(
-		    grid_get(&line_values, line, i), &counts[i].carry);
+	for (size_t i = 0; i < counts.count && i < LENGTH(rounded); i++) {
+		rounded[i] =
+		    count_next(&counts.at[i], grid_get(&line_values, line, i),
+			(struct text){stack.at, stack.len - 1});
 		if (rounded[i] < 0)
 			fail(
 			    "folded stacks cannot hold the negative count at %s; "
@@ -111,21 +106,21 @@ put_line(struct text stack, uint32_t line)
 			    quoted(stack));
 	}
 	if (rounded[0] == 0 && rounded[1] == 0)
-		return false;
+		return;
 	put_text(&out, stack);
-	for (int i = 0; i < count_count; i++) {
-		put_int(&out, rounded[i]);
-		put_char(&out, i + 1 < count_count ? ' ' : '\n');
+	put_int(&out, rounded[0]);
+	if (counts.count > 1) {
+		put_char(&out, ' ');
+		put_int(&out, rounded[1]);
 	}
-	return true;
+	put_char(&out, '\n');
 }
 
-static bool
+static void
 put_lines(void)
 {
 	static struct buffer stack;
 	static ARRAY(size_t) ends; /* in stack, by depth */
-	bool written = false;
 
 	for (uint32_t n = tree_next(&lines, 0); n != 0;
 	     n = tree_next(&lines, n)) {
@@ -136,52 +131,41 @@ put_lines(void)
 		put_text(&stack, tree_name(&lines, n));
 		ends.at[depth] = stack.len;
 		if (stack.at[stack.len - 1] == ' ')
-			written |= put_line(buffer_text(&stack), n);
+			put_line(buffer_text(&stack), n);
 	}
-	return written;
-}
-
-static void
-choose_metric(struct count *c, const struct stream *s, const char *unit)
-{
-	const struct metric *m;
-	int power = -9;
-
-	c->metric = metrics_choose(&s->metrics, c->name);
-	m = &s->metrics.at[c->metric];
-	if (unit != NULL && !m->is_time)
-		fail("--unit is for times, and %s is not one", quoted(m->name));
-	if (unit != NULL)
-		time_unit(text_of(unit), &power);
-	c->shift = m->is_time ? m->power - power : 0;
-	profile_need_known(&self, s, c->metric);
 }
 
 int
 main(int argc, char *argv[])
 {
-	const char *unit = NULL;
+	const char *names[2] = {NULL, NULL}, *unit = NULL;
 	struct stream *s;
-	int ch;
+	int ch, power = -9;
 
 	while ((ch = option_next(&tool, argc, argv)) != -1) {
-		if (ch == OPT_UNIT)
+		if (ch == OPT_UNIT) {
 			option_choice(text_of(unit = optarg));
-		else if (count_count == LENGTH(counts))
+			time_unit(text_of(unit), &power);
+		} else if (names[1] != NULL) {
 			fail_usage("-m may be given at most twice");
-		else
-			counts[count_count++].name = optarg;
+		} else {
+			names[names[0] != NULL] = optarg;
+		}
 	}
-	count_count += count_count == 0;
 	s = stream_open(argc - optind, argv + optind);
 	s->name_root = true;
 	profile_read(&self, s);
 
-	for (int i = 0; i < count_count; i++)
-		choose_metric(&counts[i], s, unit);
+	for (int i = 0; i < 1 + (names[1] != NULL); i++) {
+		counts_add(&counts, &s->metrics,
+		    metrics_choose(&s->metrics, names[i]), power);
+		if (unit != NULL && !counts.at[i].metric->is_time)
+			fail("--unit is for times, and %s is not one",
+			    quoted(counts.at[i].metric->name));
+	}
 	make_lines(&s->tree);
-	if (!put_lines())
-		note_unmeasured(&s->metrics.at[counts[0].metric]);
+	put_lines();
+	counts_note_unmeasured(&counts);
 	stream_close(s);
 	return output_close();
 }

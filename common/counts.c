@@ -1,7 +1,7 @@
 #include "common/counts.h"
 
-static void
-add(count_list *counts, const struct metrics *set, int index, int power)
+void
+counts_add(count_list *counts, const struct metrics *set, int index, int power)
 {
 	const struct metric *m = &set->at[index];
 
@@ -19,7 +19,7 @@ counts_choose(count_list *counts, const struct metrics *set,
 		int index = metrics_choose(set, names->at[i].at);
 
 		if (!chosen[index])
-			add(counts, set, index, power);
+			counts_add(counts, set, index, power);
 		chosen[index] = true;
 	}
 	free(chosen);
@@ -27,7 +27,7 @@ counts_choose(count_list *counts, const struct metrics *set,
 		return;
 	for (size_t i = metrics_choose(set, NULL); i < set->count; i++) {
 		if (set->at[i].kind == METRIC_COST)
-			add(counts, set, (int)i, power);
+			counts_add(counts, set, (int)i, power);
 	}
 }
 

@@ -14,10 +14,10 @@ struct count {
 
 typedef ARRAY(struct count) count_list;
 
-/*
- * Adds the named metrics or, without names, every cost metric.  Times are to
- * be in ten to the power seconds.
- */
+/* Adds a metric.  A time is to be in ten to the power seconds. */
+void counts_add(count_list *, const struct metrics *, int metric, int power);
+
+/* Adds the named metrics or, without names, every cost metric. */
 void counts_choose(
     count_list *, const struct metrics *, const text_list *names, int power);
 

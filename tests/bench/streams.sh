@@ -26,7 +26,8 @@ for shape in ${SHAPES:-ranks paths deep names lanes metrics}; do
 	for writer in stream-info to-tree to-folded to-flamegraph to-pprof to-drcctprof to-table \
 		'to-table --by path -f tsv' 'to-table --by module -f json' 'to-table --by rank,function -f csv' \
 		'to-table --spread rank -i' 'to-table --pivot rank'; do
-		timed_on_stream "$writer in.nr"
+		# Each of pprof's samples repeats its stack: gigabytes here.
+		[[ $shape/$writer == deep/to-pprof ]] || timed_on_stream "$writer in.nr"
 	done
 	if [[ $shape == lanes ]]; then
 		timed_on_stream 'trim-trace in.nr'
