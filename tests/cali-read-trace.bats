@@ -279,10 +279,12 @@ answers() {
 	assert_rows '2|1|10|10|1' '1|1|15|5'
 }
 
-@test "a hardware counter on events is a cost of the region that was open" {
+@test "a hardware counter is a cost of the open region, and a repeated value is none" {
 	cali 'attr 30 time.offset.ns 2 85' 'attr 31 event.begin#region 3 84' 'attr 32 event.end#region 3 84' \
 		'attr 33 papi.cycles 2 2133' 'node 40 31 a' 'node 41 20 a' 'node 42 32 a 41' \
-		'ctx 40 30=33 2=10' 'ctx 42 30=33 5=700' >in
+		'attr 34 problem.size 2 2133' 'ctx 40 30=33=34 2=10=64' 'ctx 42 30=33=34 5=700=64' >in
+	run lines metric in
+	assert_rows '1|time|ns|cost|' '2|calls||calls|' '3|papi.cycles||cost|'
 	run by path papi.cycles in
 	assert_rows '(none)|10' 'a|700'
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # cali-read on profiles.  Traces are in cali-read-trace.bats.
 
 load helpers

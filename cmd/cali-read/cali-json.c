@@ -321,8 +321,7 @@ lacks_brackets(struct text text)
 	return has_path || text.at[strspn(text.at, " \t\r")] == ',';
 }
 
-/* The file has no bracket to show its end, so any gap between records is one.
- */
+/* No bracket shows the end, so the file may stop after any record. */
 static void
 read_unbracketed(struct input *in)
 {

@@ -131,8 +131,7 @@ site_fact(const struct site *site, enum role role)
 
 	if (!(site->roles & ROLE_BIT(role)))
 		return 0;
-	EACH_FACT(f, site->facts)
-	{
+	EACH_FACT (f, site->facts) {
 		if (f->attribute->role == role &&
 		    (best == NULL ||
 			f->attribute->preference < best->attribute->preference))
@@ -205,8 +204,7 @@ site_add(struct context c)
 	site->facts = c.facts;
 	site->region = c.region;
 	site->stack = c.stack;
-	EACH_FACT(f, c.facts)
-	{
+	EACH_FACT (f, c.facts) {
 		site->roles |= ROLE_BIT(f->attribute->role);
 	}
 	site->event = site_fact(site, ROLE_EVENT);

@@ -53,6 +53,7 @@ id_bytes(const char *at)
 static ALWAYS_INLINE struct id_list
 take_id_list(struct cursor *c)
 {
+	/* "?" packs as 15, which no byte of a list does. */
 	static const char padding[32] =
 	    "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0????????????????";
 	const char *start = c->at;
@@ -85,15 +86,19 @@ take_escaped(struct cursor *c, const char *start)
 	return text_between(start, to);
 }
 
+static inline uint32_t
+stop_bits_16(const char *at)
+{
+	bytes16 b = bytes_load(at);
+
+	return bytes_bits((b == ',') | (b == '=') | (b == '\\') | (b == '\n'));
+}
+
 /* A bit for each of 32 bytes that ends a value or needs a closer look. */
 static inline uint32_t
 stop_bits(const char *at)
 {
-	bytes16 a = bytes_load(at), b = bytes_load(at + 16);
-
-	return bytes_bits((a == ',') | (a == '=') | (a == '\\') | (a == '\n')) |
-	    bytes_bits((b == ',') | (b == '=') | (b == '\\') | (b == '\n'))
-	    << 16;
+	return stop_bits_16(at) | stop_bits_16(at + 16) << 16;
 }
 
 static ALWAYS_INLINE struct text

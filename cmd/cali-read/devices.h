@@ -1,5 +1,4 @@
-/* What a trace says of GPUs: CUDA and ROCm activities, and gputrace's blocks.
- */
+/* The GPUs of a trace: CUDA and ROCm activities, and gputrace's blocks. */
 #ifndef DEVICES_H
 #define DEVICES_H
 

@@ -8,9 +8,8 @@ static struct buffer scratch;
 
 static struct trace {
 	uint32_t segment;
-	bool has_samples, is_measured;
-	const struct attribute
-	    *elapsed; /* time between records without events */
+	bool has_samples, has_edges, is_measured;
+	const struct attribute *elapsed; /* since the previous record */
 } trace;
 
 void
@@ -31,6 +30,7 @@ keep(const struct record *r, int64_t time, enum event_type type,
 	if (UNLIKELY(detail >= 1 << 29))
 		fail_here("the trace has over %d names or pieces", 1 << 29);
 	trace.is_measured |= type != EVENT_SEGMENT;
+	trace.has_edges |= type <= EVENT_VALUE_EDGE;
 	store_put(&recording.events, (struct text){(const char *)&e, sizeof(e)},
 	    rest);
 }
@@ -92,16 +92,15 @@ keep_async(const struct record *r, int64_t end)
 	    label(record_entry(r, ROLE_ASYNC).value), buffer_text(&scratch));
 }
 
-/* Spans give time and calls.  Other counters, such as PAPI's, are kept. */
-static inline bool
+/* Spans give time and calls, but not what counters such as PAPI's measure. */
+static bool
 is_cost(const struct attribute *a, bool is_edge)
 {
 	const struct measure *m = &a->measure;
 
-	if (m->use != USE_SELF)
-		return false;
-	if (m->quantity != QUANTITY_TIME || is_edge || m->unit_varies)
-		return m->quantity == QUANTITY_OTHER && !m->is_known;
+	if (m->use != USE_SELF || m->quantity != QUANTITY_TIME || is_edge ||
+	    m->unit_varies)
+		return m->is_counter;
 	if (trace.elapsed == NULL)
 		trace.elapsed = a;
 	return a == trace.elapsed;
@@ -170,7 +169,7 @@ events_add(const struct record *r)
 		return;
 	if (UNLIKELY(roles & rare || settings.counters.count > 0))
 		keep_rare(r, m.time);
-	if (!(roles & ROLE_BIT(ROLE_EVENT)) || r->layout->has_counts)
+	if (!(roles & ROLE_BIT(ROLE_EVENT)) || r->layout->has_counters)
 		keep_costs(r, m.time, roles & ROLE_BIT(ROLE_EVENT));
 	if (position != NOWHERE)
 		keep(r, m.time, EVENT_VALUE_EDGE,
@@ -187,7 +186,7 @@ declare(const struct attribute *a, struct text name)
 	    text_equal(name, a->name) ? TEXT("") : a->name);
 }
 
-/* Only a trace without spans takes its time from the records' durations. */
+/* Only a trace without ranges takes its time from the records' durations. */
 static void
 declare_metrics(bool has_device)
 {
@@ -195,7 +194,7 @@ declare_metrics(bool has_device)
 	bool has_spans = ranges_nest() || has_device;
 	int elapsed_place = NOWHERE;
 
-	if (elapsed != NULL && !has_spans)
+	if (elapsed != NULL && !trace.has_edges && !has_device)
 		elapsed_place = declare(elapsed, TEXT("time"));
 	else if (has_spans || !trace.has_samples)
 		timeline_emit_metrics(true, has_device);

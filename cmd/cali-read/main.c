@@ -1,8 +1,10 @@
 /*
- * Reads Caliper's profiles and event traces.
+ * Reads Caliper's profiles and event traces.  Data flows down this map:
  *
- * cali.c and cali-json.c parse the formats into records (record.h), and run.c
- * passes those of a profile to costs.c and those of a trace to events.c.
+ * parsing    cali, cursor, nodes; or cali-json, table
+ * meaning    attribute, measure, context, record; run sorts the records
+ * profiles   costs, columns, inclusive
+ * traces     events, clock, threads, devices; then playback, ranges, lanes
  */
 #include <ctype.h>
 
@@ -52,6 +54,19 @@ add_counter_group(void)
 		optarg = equals + 1;
 	option_list(&group.attributes);
 	PUSH(settings.counters) = group;
+}
+
+static void
+report_missing_counters(void)
+{
+	for (size_t i = 0; i < settings.counters.count; i++) {
+		const struct counter_group *g = &settings.counters.at[i];
+
+		if (!g->is_found)
+			note(
+			    "no record of a trace has a number for the counter %s",
+			    quoted(g->name));
+	}
 }
 
 static bool
@@ -112,11 +127,6 @@ main(int argc, char *argv[])
 	for (int i = 0; i < input_count(argc); i++)
 		read_file(input_path(argc, argv, i));
 	ranges_report();
-	for (size_t i = 0; i < settings.counters.count; i++) {
-		if (!settings.counters.at[i].is_found)
-			note(
-			    "no record of a trace has a number for the counter %s",
-			    quoted(settings.counters.at[i].name));
-	}
+	report_missing_counters();
 	return emit_close();
 }

@@ -130,6 +130,15 @@ is_level(struct text stem)
 	    text_starts(stem, "topdown.");
 }
 
+/* A program's own value stays on every record once set, so it is not one. */
+static bool
+is_counter(struct text stem)
+{
+	return text_starts(stem, "papi.") ||
+	    text_starts(stem, "libpfm.counter.") ||
+	    text_starts(stem, "io.bytes.") || text_starts(stem, "mem.bytes.");
+}
+
 bool
 measure_read(struct measure *m, struct text name, struct text unit,
     bool aggregatable, bool real)
@@ -152,12 +161,12 @@ measure_read(struct measure *m, struct text name, struct text unit,
 	stem = find_stem(name);
 	*m = (struct measure){.quantity = stem->quantity,
 	    .stem = label(name),
-	    .is_known = stem != &other_stem,
+	    .is_counter = effect == 0 && aggregatable && is_counter(name),
 	    .is_aggregated = effect != 0,
 	    .per_event = stem->effect == INCLUSIVE,
 	    .from_sampler =
 		text_is(name, "scount") || text_is(name, "samples")};
-	if (m->is_known) {
+	if (stem != &other_stem) {
 		m->preference = (int)(stem - stems);
 	} else if (effect == 0 && !aggregatable) {
 		if (!real)

@@ -24,7 +24,7 @@ struct measure {
 	int preference;     /* within a quantity the lowest wins */
 	uint32_t stem;      /* a label */
 	uint32_t unit;      /* a label */
-	bool is_known;      /* its stem is one of Caliper's own */
+	bool is_counter;    /* it counts since its thread's previous record */
 	bool unit_varies;   /* seconds or microseconds: the file does not say */
 	bool is_aggregated; /* it has a prefix */
 	bool is_spare;      /* the hidden sum behind an inclusive average */

@@ -35,8 +35,7 @@ is_shared(const struct attribute *event)
 	return (event->properties & SCOPE_MASK) == SCOPE_PROCESS;
 }
 
-/* The subject of a trace's last record, or of a JSON path, has no definition.
- */
+/* A subject that is only ever begun, or is in a JSON path, is not defined. */
 static bool
 nests(const struct attribute *event)
 {
@@ -206,8 +205,7 @@ end_range(uint32_t number, int64_t end, const char *lack)
 	first_free = number;
 }
 
-/* It has been open since the thread's first record, and is its record's path.
- */
+/* It ends its record's path, and was open at its thread's first record. */
 static void
 add_without_begin(struct range_edge e, const struct subject *s)
 {

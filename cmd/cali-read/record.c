@@ -64,7 +64,7 @@ layout_append(struct layout *l, const struct attribute *a)
 		PUSH(l->tags) = position;
 	if (a->is_metric && a->measure.use != USE_NONE)
 		PUSH(l->metrics) = position;
-	l->has_counts |= a->is_metric && !a->measure.is_known;
+	l->has_counters |= a->measure.is_counter;
 	l->is_summary |= (a->is_metric && a->measure.is_aggregated) ||
 	    text_is(a->name, "timeseries.snapshot");
 }
@@ -161,8 +161,7 @@ record_named(const struct record *r, struct text name)
 		if (r->layout->attributes.at[i] == a)
 			return entry_at(r, (int)i);
 	}
-	EACH_FACT(f, r->site->facts)
-	{
+	EACH_FACT (f, r->site->facts) {
 		if (f->attribute == a)
 			return (struct entry){a, label_text(f->value)};
 	}
@@ -216,8 +215,7 @@ static void
 put_site_tags(const struct record *r)
 {
 	fields.len = 0;
-	EACH_FACT(f, r->site->facts)
-	{
+	EACH_FACT (f, r->site->facts) {
 		const struct attribute *a = f->attribute;
 
 		if (a->role == ROLE_MODULE &&

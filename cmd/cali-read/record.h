@@ -21,7 +21,7 @@ struct layout {
 	int position[ROLES]; /* of the preferred attribute with each role */
 	ARRAY(const struct attribute *) attributes;
 	position_list tags, metrics;
-	bool has_counts; /* it has a metric besides Caliper's times and calls */
+	bool has_counters;
 	bool is_summary; /* it aggregates snapshots, so it is no event */
 };
 

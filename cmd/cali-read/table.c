@@ -32,8 +32,7 @@ static const struct layout *last_layout;
 static ARRAY(struct context) contexts;
 static struct map context_numbers; /* by column and node, from 1 */
 
-/* The titles that Caliper's own configurations give, and what they stand for.
- */
+/* The titles that Caliper's own configurations give, and their meanings. */
 static const char *const titles[][2] = {
     {"Node order", "aggregate.slot"},
     {"Function", "source.function#cali.sampler.pc"},

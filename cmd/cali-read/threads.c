@@ -73,7 +73,7 @@ conflict(const struct identity *a, const struct identity *b, bool linked)
 {
 	return differ(a->process.rank, b->process.rank) ||
 	    differ(a->process.id, b->process.id) ||
-	    (differ(a->id, b->id) &&
+	    (a->id != b->id && a->attribute != NULL && b->attribute != NULL &&
 		a->attribute->preference == b->attribute->preference &&
 		(!linked || is_chosen(a->attribute)));
 }
@@ -86,7 +86,7 @@ learn(struct identity *known, const struct identity *seen)
 	if (known->process.id == 0)
 		known->process.id = seen->process.id;
 	if (seen->id != 0 &&
-	    (known->id == 0 ||
+	    (known->attribute == NULL ||
 		seen->attribute->preference < known->attribute->preference)) {
 		known->attribute = seen->attribute;
 		known->id = seen->id;
