@@ -7,10 +7,9 @@ enum { OPT_ROOT = LONG_ONLY, OPT_FIELD, OPT_TAG };
 enum { OUTSIDE, INSIDE };
 
 struct choice {
-	struct text key, list;
+	struct text key;
 	text_list values;
 	struct names present;
-	bool found;
 };
 
 /* How a set of tags stands to the --tag options. */
@@ -76,10 +75,9 @@ judge_tags(struct text tags)
 			standing = standing == OTHER ? OTHER : SILENT;
 			continue;
 		}
+		f.value = unescaped(f.value, &scratch);
 		names_add(&c->present, f.value);
-		if (list_has(&c->values, unescaped(f.value, &scratch)))
-			c->found = true;
-		else
+		if (!list_has(&c->values, f.value))
 			standing = OTHER;
 	}
 	return standing;
@@ -117,15 +115,30 @@ grep(struct filter *f)
 static void
 add_choice(void)
 {
-	struct choice c = {.list = text_of(optarg)};
+	struct text list = text_of(optarg);
+	struct choice c = {text_cut(&list, '=')};
 
-	c.key = text_cut(&c.list, '=');
-	if (c.key.len == 0 || c.list.len == 0)
+	if (c.key.len == 0 || list.len == 0)
 		option_refuse("a tag and its values, as in rank=0,4-7");
 	optarg[c.key.len] = '\0';
 	optarg += c.key.len + 1;
 	option_list(&c.values);
 	PUSH(choices) = c;
+}
+
+static void
+check_choice(const struct choice *c)
+{
+	keys_need(&tag_keys, c->key, "tag");
+	for (size_t i = 0; i < c->values.count; i++) {
+		text_list item = {&c->values.at[i], 1};
+		bool found = false;
+
+		for (size_t j = 0; !found && j < c->present.texts.count; j++)
+			found = list_has(&item, c->present.texts.at[j]);
+		if (!found)
+			keys_need(&c->present, item.at[0], c->key.at);
+	}
 }
 
 int
@@ -151,17 +164,13 @@ main(int argc, char *argv[])
 	pattern_compile(&pattern, optind < argc ? argv[optind++] : "", flags);
 
 	f.in = stream_open(argc - optind, argv + optind);
+	f.merges = rooted;
 	filter_start(&f);
 	grep(&f);
 	if (field != NULL)
 		keys_need(&field_keys, text_of(field), "node field");
-	for (size_t i = 0; i < choices.count; i++) {
-		struct choice *c = &choices.at[i];
-
-		keys_need(&tag_keys, c->key, "tag");
-		if (!c->found)
-			keys_need(&c->present, c->list, c->key.at);
-	}
+	for (size_t i = 0; i < choices.count; i++)
+		check_choice(&choices.at[i]);
 	pattern_note_unmatched(&pattern);
 	return filter_close(&f);
 }

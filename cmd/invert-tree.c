@@ -96,8 +96,8 @@ main(int argc, char *argv[])
 	struct record r;
 
 	option_next(&tool, argc, argv);
-	frames = (struct filter){
-	    stream_open(argc - optind, argv + optind), route, .lazy = true};
+	frames = (struct filter){stream_open(argc - optind, argv + optind),
+	    route, .lazy = true, .merges = true};
 	filter_start(&frames);
 	tree_init(&inverted);
 	while (stream_next(frames.in, &r)) {

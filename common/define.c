@@ -95,6 +95,7 @@ define_metric(struct stream *s, const char *p, struct record *r)
 	m.kind = metric_kind_named(take_text(&p, r, "kind"));
 	if (*p == '\t')
 		m.alias = unescaped(take_text(&p, r, "alias"), &s->scratch[2]);
+	s->is_diff |= text_ends(m.name, ".delta");
 	r->metric = metrics_declare(&s->metrics, m, &shift);
 	add_column(s, (int)id - 1, (struct column){r->metric, shift});
 }

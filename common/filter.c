@@ -1,12 +1,33 @@
 #include "common/filter.h"
 
+static uint32_t
+without_diff(uint32_t fields)
+{
+	static struct buffer rest;
+	struct text list = label_text(fields);
+	struct field mark;
+
+	if (!field_find(list, TEXT("diff"), &mark))
+		return fields;
+	rest.len = 0;
+	put_text(&rest, text_between(list.at, mark.whole.at));
+	put_text(&rest, text_between(text_end(mark.whole), text_end(list)));
+	return label(buffer_text(&rest));
+}
+
+struct route
+filter_keep_as(struct filter *f, struct node n, uint32_t parent)
+{
+	if (f->merges && f->in->is_diff)
+		n.fields = without_diff(n.fields);
+	return (struct route){
+	    .node = tree_child(&f->tree, parent, n.kind, n.name, n.fields)};
+}
+
 struct route
 filter_keep(struct filter *f, uint32_t node, uint32_t parent)
 {
-	const struct node *n = tree_node(&f->in->tree, node);
-
-	return (struct route){
-	    .node = tree_child(&f->tree, parent, n->kind, n->name, n->fields)};
+	return filter_keep_as(f, *tree_node(&f->in->tree, node), parent);
 }
 
 void

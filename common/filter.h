@@ -30,12 +30,21 @@ struct filter {
 	/* Set it to write a kept node only once a record needs it. */
 	bool lazy;
 
+	/*
+	 * Set it if distinct paths may become one.  Their marks from diff-runs
+	 * are then dropped, since the first one's would be false of the sum.
+	 */
+	bool merges;
+
 	struct tree tree;           /* the new one */
 	ARRAY(struct route) routes; /* by node of the input's tree */
 };
 
 /* The route that keeps a node, as it is, under a node of the new tree. */
 struct route filter_keep(struct filter *, uint32_t node, uint32_t parent);
+
+/* The same for a copy of a node, with another name or other fields. */
+struct route filter_keep_as(struct filter *, struct node, uint32_t parent);
 
 /* Passes the whole input on. */
 void filter_run(struct filter *);

@@ -6,6 +6,7 @@
 
 #include "common/formats.h"
 #include "common/input.h"
+#include "common/names.h"
 #include "common/options.h"
 
 enum { BLOCK_BYTES = 64 << 10, START_BYTES = 4096 };
@@ -256,10 +257,13 @@ input_block(struct input *in, struct text *block)
 void
 input_torn(struct input *in, const char *where, const char *dropped)
 {
+	static struct names noted; /* a file may be read twice */
+
 	if (!salvage)
 		fail_here(
 		    "input ends %s; --salvage reads what is whole", where);
-	if (!in->torn)
+	if (names_find(&noted, text_of(in->name)) == 0)
 		note("%s: input ends %s; dropped %s", in->name, where, dropped);
+	names_add(&noted, text_of(in->name));
 	in->torn = true;
 }

@@ -135,6 +135,17 @@ metrics_choose(const struct metrics *set, const char *name)
 	return index;
 }
 
+int
+metrics_choose_cost(const struct metrics *set, const char *name)
+{
+	int index = metrics_choose(set, name);
+
+	if (set->at[index].kind != METRIC_COST)
+		fail("metric %s counts calls, and this needs a cost",
+		    quoted(set->at[index].name));
+	return index;
+}
+
 void
 note_unmeasured(const struct metric *m)
 {

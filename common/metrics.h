@@ -59,6 +59,9 @@ int metrics_default(const struct metrics *);
  */
 int metrics_choose(const struct metrics *, const char *name);
 
+/* The same, for tools that need an inclusive form. */
+int metrics_choose_cost(const struct metrics *, const char *name);
+
 /* Says that a writer has nothing to show. */
 void note_unmeasured(const struct metric *);
 

@@ -53,6 +53,7 @@ struct stream {
 	struct tree tree;
 	struct metrics metrics;
 	struct names tag_sets; /* field lists */
+	bool is_diff;          /* some metric is from diff-runs */
 
 	/*
 	 * Writers set this: cost on the root then comes on a top-level node

@@ -12,8 +12,8 @@ pair() {
 	pair
 	run to-table --by name,diff -f tsv < <(diff-runs before after)
 	assert_rows 'name|diff|samples|samples (inc)|samples.before|samples.before (inc)|samples.delta|samples.delta (inc)' \
-		'dot||60|60|20|20|40|40' 'io||25|25|60|60|-35|-35' 'old|gone|0|0|10|10|-10|-10' \
-		'fresh|new|5|5|0|0|5|5' 'solve|||60||20||40' 'main||10|100|10|100|0|0'
+		'dot|both|60|60|20|20|40|40' 'io|both|25|25|60|60|-35|-35' 'old|gone|0|0|10|10|-10|-10' \
+		'fresh|new|5|5|0|0|5|5' 'solve|both||60||20||40' 'main|both|10|100|10|100|0|0'
 }
 
 @test "to-tree shows the change, inclusive too, largest first" {
@@ -72,6 +72,18 @@ pair() {
 	folded-read -m time <<<'main 1' >other
 	refuses 1 'other has no measurements of "samples"' diff-runs --fail-above 5 before other
 	refuses 1 'has been through diff-runs' diff-runs after - < <(diff-runs before after)
+	refuses 1 'counts calls' diff-runs -m calls before <(stream 'metric|1|calls||calls')
 	refuses 2 'needs two streams' diff-runs before
 	refuses 2 '--fail-above needs a percentage' diff-runs --fail-above much before after
+}
+
+@test "a mark goes where paths merge, and stays where they do not" {
+	stacks 'a;f 1' >before
+	stacks 'b;f 1' >after
+	run grep -c diff= < <(diff-runs before after | prune-tree --max-depth 2 | grep-tree f)
+	assert_output 4
+	for filter in invert-tree 'grep-tree --root f' 'prune-tree --drop [ab]' 'rename-nodes -e s/a/b/'; do
+		refuses 1 'no key "diff"' bash -c "diff-runs before after | $filter | to-table --by diff"
+	done
+	run -0 to-table --by diff < <(diff-runs before before)
 }

@@ -53,7 +53,7 @@ ranks() {
 	assert_rows 'a 2' 'b 8'
 	run to-folded < <(ranks | grep-tree -v --tag rank=0,4-7 a)
 	assert_rows 'a 2' 'b 12'
-	refuses 1 'no rank "9"; the input has 0, 1, 5' grep-tree --tag rank=9 < <(ranks)
+	refuses 1 'no rank "9"; the input has 0, 1, 5' grep-tree --tag rank=0,9 < <(ranks)
 	refuses 1 'no tag "host"; the input has rank' grep-tree --tag host=a < <(ranks)
 }
 

@@ -99,6 +99,18 @@ tsv() {
 	assert_line -n 2 "$(rows 'a|1|2|3|1|1.5')"
 }
 
+@test "--spread counts untagged cost only beside the ranks that it ran with" {
+	run to-table --by run --spread rank -m time -f tsv < <(job 4 && stream 'metric|1|time|s|cost' 'rec|0|0||1')
+	assert_line -n 1 --partial "$(rows 'test|0|3.375|6|10')"
+	assert_line -n 2 "$(rows 'test (2)|1|1|1|(none)|1')"
+	refuses 1 'no value of "n" has the tag "rank"' to-table --spread rank < <(stream 'metric|1|n||cost' 'tags|1|rank=0' 'rec|0|0||1')
+}
+
+@test "runs with one label stay apart" {
+	run to-table --pivot run -f tsv < <(stacks 'a 1' && stacks 'a 3')
+	assert_rows 'function|stdin|stdin (2)' 'a|1|3'
+}
+
 @test "--spread refuses a missing tag and a gauge" {
 	refuses 1 'no key "thread"' to-table --spread thread < <(job 4)
 	refuses 1 'is a gauge' to-table --spread rank -m peak < <(job 4)

@@ -24,17 +24,18 @@ route(struct filter *f, uint32_t node, struct route parent)
 {
 	static ARRAY(uint32_t) names; /* by old name */
 	static struct buffer stable;
-	const struct node *n = tree_node(&f->in->tree, node);
+	struct node n = *tree_node(&f->in->tree, node);
+	struct text name = label_text(n.name);
 
-	if (SLOT(names, n->name) == 0) {
+	if (SLOT(names, n.name) == 0) {
 		stable.len = 0;
-		put_without_addresses(&stable, label_text(n->name));
-		names.at[n->name] = stable.len < label_text(n->name).len
+		put_without_addresses(&stable, name);
+		names.at[n.name] = stable.len < name.len
 		    ? label(buffer_text(&stable))
-		    : n->name;
+		    : n.name;
 	}
-	return (struct route){tree_child(
-	    &f->tree, parent.node, n->kind, names.at[n->name], n->fields)};
+	n.name = names.at[n.name];
+	return filter_keep_as(f, n, parent.node);
 }
 
 static void
@@ -76,7 +77,7 @@ static void
 choose_metrics(const text_list *wanted, char *const paths[])
 {
 	for (size_t i = 0; i == 0 || i < wanted->count; i++) {
-		int metric = metrics_choose(
+		int metric = metrics_choose_cost(
 		    diff.metrics, wanted->count > 0 ? wanted->at[i].at : NULL);
 
 		for (int side = BEFORE; side < SIDES; side++) {
@@ -93,16 +94,18 @@ choose_metrics(const text_list *wanted, char *const paths[])
 		add_metric(metric);
 }
 
-/* Marks the paths that only one side has. */
+/* Marks each path with the sides that have it. */
 static void
 mark_paths(struct tree *t)
 {
-	static const char *const marks[] = {NULL, "gone", "new", NULL};
+	static const char *const marks[] = {"", "gone", "new", "both"};
+	static struct map marked; /* by old fields and sides */
 	static struct buffer fields;
 	unsigned char *sides = allocate_table(t->nodes.count, 1);
 
 	for (size_t node = t->nodes.count - 1; node > 0; node--) {
 		struct node *n = &t->nodes.at[node];
+		struct map_entry *entry;
 
 		for (int side = BEFORE; side < SIDES; side++) {
 			for (size_t i = 0; i < order.count; i++)
@@ -112,12 +115,15 @@ mark_paths(struct tree *t)
 				    << side;
 		}
 		sides[n->parent] |= sides[node];
-		if (marks[sides[node]] == NULL)
-			continue;
-		fields.len = 0;
-		put_text(&fields, label_text(n->fields));
-		put_field(&fields, TEXT("diff"), text_of(marks[sides[node]]));
-		n->fields = label(buffer_text(&fields));
+		entry = map_enter(&marked, map_pair(n->fields, sides[node]));
+		if (entry->value == 0) {
+			fields.len = 0;
+			put_text(&fields, label_text(n->fields));
+			put_field(
+			    &fields, TEXT("diff"), text_of(marks[sides[node]]));
+			entry->value = label(buffer_text(&fields));
+		}
+		n->fields = entry->value;
 	}
 	free(sides);
 }

@@ -168,15 +168,11 @@ find_small(struct stream *s, const struct grid *self)
 	while (too_small.count < plan.routes.count)
 		PUSH(too_small) = true;
 	for (size_t i = 0; i == 0 || i < wanted.count; i++) {
-		int metric = metrics_choose(
+		int metric = metrics_choose_cost(
 		    &s->metrics, wanted.count > 0 ? wanted.at[i].at : NULL);
 		int before =
 		    metrics_find_suffixed(&s->metrics, metric, ".before");
 
-		if (s->metrics.at[metric].kind != METRIC_COST)
-			fail(
-			    "percentages need a cost metric, and %s is not one",
-			    quoted(s->metrics.at[metric].name));
 		find_large(&plan, self, metric);
 		if (before != NO_METRIC)
 			find_large(&plan, self, before);
@@ -252,6 +248,8 @@ main(int argc, char *argv[])
 	if (by_share || (dropped_kinds & DROP_CALL_LINE))
 		first_pass(f.in, by_share);
 
+	f.merges = dropped_kinds != 0 || drops.count > 0 ||
+	    (hidden & ~ORIGIN_MPI) != 0;
 	filter_run(&f);
 	for (size_t i = 0; i < wanted.count; i++)
 		metrics_need(&f.in->metrics, wanted.at[i]);

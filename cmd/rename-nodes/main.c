@@ -129,13 +129,15 @@ static struct route
 route(struct filter *f, uint32_t node, struct route parent)
 {
 	static ARRAY(uint32_t) names[NODE_KINDS]; /* by old name */
-	const struct node *n = tree_node(&f->in->tree, node);
-	uint32_t *name = &SLOT(names[n->kind], n->name);
+	struct node n = *tree_node(&f->in->tree, node);
+	uint32_t *name = &SLOT(names[n.kind], n.name);
 
 	if (*name == 0)
-		*name = renamed(n);
-	return (struct route){tree_child(&f->tree, parent.node, n->kind, *name,
-	    moves.count > 0 ? moved_fields(n->fields) : n->fields)};
+		*name = renamed(&n);
+	n.name = *name;
+	if (moves.count > 0)
+		n.fields = moved_fields(n.fields);
+	return filter_keep_as(f, n, parent.node);
 }
 
 static void
@@ -151,7 +153,7 @@ add_move(void)
 int
 main(int argc, char *argv[])
 {
-	struct filter f = {.route = route};
+	struct filter f = {.route = route, .merges = true};
 	int ch;
 
 	while ((ch = option_next(&tool, argc, argv)) != -1) {

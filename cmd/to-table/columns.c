@@ -73,9 +73,6 @@ add_columns(struct table *t, const struct figures *f)
 		if (f->inclusive && f->metrics->at[metric].kind == METRIC_COST)
 			add_plain(t, f->inclusive, metric, " (inc)");
 	}
-	if (t->format == AS_TEXT && t->wanted.count == 0 &&
-	    report_change_metric(f->metrics, shown.at[0]) == NO_METRIC)
-		add_other_metrics(t, f);
 }
 
 /* Each sort is stable, so the last one leads and the earlier settle its ties.
@@ -126,6 +123,9 @@ lay_out_plain(struct table *t)
 	    (t->wanted.count > 0 && t->format != AS_TEXT))
 		sorting = shown.at[0];
 	add_columns(t, &f);
+	if (t->format == AS_TEXT && t->wanted.count == 0 &&
+	    sorting == shown.at[0])
+		add_other_metrics(t, &f);
 	order_by_keys(t);
 	order_by_size(t, t->by_inclusive ? f.self : f.inclusive, sorting);
 	order_by_size(t, t->by_inclusive ? f.inclusive : f.self, sorting);

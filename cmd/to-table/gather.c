@@ -52,6 +52,21 @@ finish_groups(struct table *t)
 	groups.count = 1;
 }
 
+/* Two runs that were both read from stdin are still two runs. */
+static uint32_t
+distinct_label(struct text name)
+{
+	static struct map uses;
+	static struct buffer numbered;
+	uint32_t use = ++map_enter(&uses, label(name))->value;
+
+	numbered.len = 0;
+	put_text(&numbered, name);
+	if (use > 1)
+		put_format(&numbered, " (%u)", use);
+	return label(buffer_text(&numbered));
+}
+
 static void
 check_keys(const struct table *t)
 {
@@ -95,6 +110,8 @@ gather(struct table *t)
 			tally_record(&groups.at[current].nodes, t->in, &r);
 		} else if (r.kind == RECORD_TAGS) {
 			add_group(r.tags, r.fields);
+		} else if (r.kind == RECORD_RUN) {
+			t->run_label = distinct_label(r.name);
 		} else if (r.kind == RECORD_RUN_END && by_run) {
 			keys_notice(&present, buffer_text(&t->in->attrs));
 			finish_groups(t);

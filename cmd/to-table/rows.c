@@ -60,8 +60,9 @@ find_slice(struct table *t, uint32_t value, uint32_t place)
 	size_t known = members.count;
 
 	SLOT(t->slices, slice).value = value;
+	EXTEND(t->member_counts, place + 1);
 	if (value != 0 && extended(&members, place, value) > known)
-		SLOT(t->member_counts, place)++;
+		t->member_counts.at[place]++;
 	return slice;
 }
 
@@ -79,7 +80,7 @@ enter_place(struct table *t, struct text tags)
 
 		k->here = 0;
 		if (k->source == KEY_RUN)
-			k->here = label(buffer_text(&t->in->label));
+			k->here = t->run_label;
 		else if (k->source == KEY_FIELD &&
 		    (field_find(tags, k->name, &f) ||
 			field_find(buffer_text(&t->in->attrs), k->name, &f)))

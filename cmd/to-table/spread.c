@@ -102,29 +102,39 @@ add_spread(struct table *t, int metric)
 {
 	const struct ranked *order = slices_in_order(t);
 	struct grid *g = allocate(1, sizeof(*g));
-	bool untagged = false;
+	bool *untagged = allocate(t->member_counts.count, sizeof(*untagged));
+	bool tagged = false;
 
 	for (size_t i = 0; i < t->slices.count; i++) {
 		const struct slice *slice = &t->slices.at[order[i].index];
 		const struct grid *values = values_of(t, slice, metric);
 		uint32_t name = label(slice_name(t, slice));
 
-		/* Cost without the tag is one more member, if there is any. */
-		untagged |=
-		    slice->value == 0 && grid_has_column(values, metric);
 		for (size_t cell = 0; cell < slice->self.keys.count; cell++) {
 			struct value v = grid_get(values, cell, metric);
+			size_t row = slice->self.keys.at[cell];
 
-			if (v.state != VALUE_ABSENT)
-				compare(g, slice->self.keys.at[cell], v, name);
+			if (v.state == VALUE_ABSENT)
+				continue;
+			compare(g, row, v, name);
+			/* Cost without the tag is one more member of its place.
+			 */
+			untagged[t->row_places.at[row]] |= slice->value == 0;
+			tagged |= slice->value != 0;
 		}
 	}
 	for (size_t row = 0; row < t->row_count; row++) {
+		uint32_t place = t->row_places.at[row];
+
 		if (grid_get(g, row, SEEN).digits > 0)
 			conclude(g, row,
-			    SLOT(t->member_counts, t->row_places.at[row]) +
-				untagged);
+			    t->member_counts.at[place] + untagged[place]);
 	}
+	free(untagged);
+	if (!tagged && g->count > 0 && t->columns.count == 0)
+		fail("no value of %s has the tag %s",
+		    quoted(t->in->metrics.at[metric].name),
+		    quoted(t->keys.at[t->row_keys].name));
 	add_spread_columns(t, &t->in->metrics.at[metric], g);
 	return g;
 }

@@ -50,6 +50,7 @@ struct table {
 	/* A key's value is a label or, for KEY_PATH, a node of paths. */
 	struct stream *in;
 	struct tree paths;
+	uint32_t run_label;
 	size_t row_count;
 	ARRAY(struct slice) slices;
 
