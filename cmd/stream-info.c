@@ -2,6 +2,7 @@
 #include "common/display.h"
 #include "common/escape.h"
 #include "common/grid.h"
+#include "common/json-check.h"
 
 enum { LISTED_VALUES = 8 };
 
@@ -29,6 +30,18 @@ survey_fields(struct survey *survey, struct text list)
 		uint32_t key = names_add(&survey->keys, f.key);
 
 		names_add(&SLOT(survey->values, key), f.value);
+	}
+}
+
+static void
+check_fields(struct text list)
+{
+	static struct buffer scratch;
+	struct field f;
+
+	while (field_next(&list, &f)) {
+		if (f.json)
+			json_check(unescaped(f.value, &scratch));
 	}
 }
 
@@ -67,9 +80,10 @@ examine(struct stream *s, const struct record *r)
 	}
 	if (r->kind == RECORD_SPAN)
 		check_order(r);
-	if (r->kind == RECORD_SPAN || r->kind == RECORD_MARK)
-		fields_check(r->fields);
-	else if (r->kind == RECORD_RUN)
+	if (r->kind != RECORD_REC && r->kind != RECORD_RUN &&
+	    r->kind != RECORD_METRIC && r->kind != RECORD_RUN_END)
+		check_fields(r->fields);
+	if (r->kind == RECORD_RUN)
 		names_add(&run_labels, r->name);
 	else if (r->kind == RECORD_ATTR)
 		survey_fields(&attrs, r->fields);

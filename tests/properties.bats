@@ -89,9 +89,9 @@ splits() {
 }
 
 inverts() {
-	cmp <(to-table -m time -f tsv trace | awk -F '\t' '$2 > 0 { print $1, $2 }' | sort) \
+	cmp <(to-table -m time -f tsv trace | awk -F '\t' 'NR > 1 && $2 > 0 { print $1, $2 }' | sort) \
 		<(invert-tree trace | paths -m time | sed 's/\\\\/\x02\x02/g; s/\\;/\x01/g' |
-			awk -F '\t' '$1 !~ /;/ && $3 > 0 { print $1, $3 }' | tr '\001\002' ";\\\\" | sort)
+			awk -F '\t' 'NR > 1 && $1 !~ /;/ && $3 > 0 { print $1, $3 }' | tr '\001\002' ";\\\\" | sort)
 }
 
 @test "the roots after invert-tree are the flat profile" {

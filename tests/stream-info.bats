@@ -41,6 +41,9 @@ bad() {
 	bad 'apart from the others of its lane' 'span|5|1|1|1|1' 'span|5|0|2|1|1' 'span|5|1|3|1|1'
 	bad 'needs a cost metric named gpu_time' 'tags|2|device=0' 'span|5|2|0|1|1'
 	bad 'phase is not one letter' 'mark|0|1|XY|a'
+	for json in '' tru '1,2' '1]' '{"a":' 01 $'"\xff"'; do
+		bad 'is not one JSON value' "attr|a:=$json"
+	done
 	bad 'unknown kind of line: "sample"' 'sample|1'
 	for value in nan inf 1e400 0x10 '1,5' 1.2.3; do
 		bad "value is not a finite number: \"$value\"" "rec|5|0||$value"

@@ -117,3 +117,9 @@ events() {
 			cmp - <(gunzip -f <"$input" | jq -S '.traceEvents |= sort')
 	done
 }
+
+@test "a field that only claims to be JSON is refused" {
+	for field in 'a:=1},{"b":2' 'a:=' '.args:={oops}' $'a:="\xff"'; do
+		refuses 1 'is not one JSON value' to-traceevent < <(stream "mark|0|1|i|m|$field")
+	done
+}

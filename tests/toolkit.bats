@@ -12,7 +12,7 @@ tools() {
 }
 
 timeline() {
-	stream 'metric|1|time|ns|cost' 'node|1|0|region|main' 'span|1|0|100|50|50'
+	stream 'metric|1|time|ns|cost' 'node|1|0|region|main' 'span|1|0|100|5000|5000'
 }
 
 @test "every tool has help, a version, and a manual that names its options" {
@@ -32,7 +32,7 @@ timeline() {
 
 @test "a tool with no input on a terminal says what it wants" {
 	for tool in $(tools); do
-		run on_terminal "$tool; echo \$?"
+		run on_terminal "$tool -o out; echo \$?"
 		assert_line -n 0 --regexp "^$tool: .*(no input|needs)"
 		assert_line -n 1 2
 	done

@@ -25,7 +25,7 @@ half() { printf '{"ph":"%s","pid":1,"tid":1,"ts":%s%s}' "$1" "$2" "${3:+,\"name\
 	assert_rows 'profpipe|1' 'run|stdin' 'attr|.format=traceevent' \
 		'attr|distributedInfo:={"pg":{"rank":9},"rank":3}' 'attr|baseTimeNanoseconds:=1700000000000000001' \
 		'metric|1|time|ns|cost|' 'metric|2|calls||calls|' 'metric|3|gpu_time|ns|cost|' \
-		'tags|1|rank=3|process=P|thread:="12"' 'mark|1|1700000000000003001|i|tick|.s=g' \
+		'tags|1|rank=3|pid=P|tid:="12"' 'mark|1|1700000000000003001|i|tick|.s=g' \
 		'tags|2|rank=3|process=1|thread=1' 'node|1|0|function|a.py(7): f|cat=python_function|file=a.py|line=7' \
 		'span|1|2|1700000000000001501|2000|2000|Python id:=1|Python parent id:=null' end
 }
@@ -166,4 +166,9 @@ half() { printf '{"ph":"%s","pid":1,"tid":1,"ts":%s%s}' "$1" "$2" "${3:+,\"name\
 	recorded=$(gunzip <"$input" | jq '[.traceEvents[] | select(.name == "forward").dur] | add * 1000 | round')
 	kept=$(trace-read "$input" | trim-trace | grep-tree '^forward$' | total time)
 	((kept * 10 >= recorded * 9 && kept <= recorded))
+}
+
+@test "a track with only marks is not an idle thread" {
+	run to-table --spread thread -m time -f tsv < <(read_trace "$(slice f 1 2)" '{"ph":"i","name":"m","pid":1,"tid":9,"ts":1}')
+	assert_line "$(rows 'f|0.000002|0.000002|0.000002|1|1')"
 }

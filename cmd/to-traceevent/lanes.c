@@ -90,12 +90,14 @@ find_tag(const struct lane *l, const char *key, struct field *f)
 
 /* The pid or tid that a native lane had in its file. */
 static uint32_t
-native_id(const struct lane *l, const char *host_key, const char *device_key)
+native_id(const struct lane *l, const char *host_key, const char *device_key,
+    const char *other_key)
 {
 	struct field f;
 	int64_t n;
 
-	if ((!find_tag(l, host_key, &f) && !find_tag(l, device_key, &f)) ||
+	if ((!find_tag(l, host_key, &f) && !find_tag(l, device_key, &f) &&
+		!find_tag(l, other_key, &f)) ||
 	    (f.json && text_is(f.value, "null")))
 		return 0;
 	if (parse_int(f.value, &n))
@@ -145,8 +147,8 @@ find_process(struct lane *l, struct map *known)
 	struct map_entry *entry;
 
 	if (runs.at[l->run].native) {
-		p.name = p.wanted = native_id(l, "process", "device");
-		l->tid = native_id(l, "thread", "stream");
+		p.name = p.wanted = native_id(l, "process", "device", "pid");
+		l->tid = native_id(l, "thread", "stream", "tid");
 	} else {
 		int64_t pid = small_tag(l, "process");
 		int64_t tid = small_tag(l, "thread");

@@ -4,6 +4,7 @@
 #include "cmd/to-traceevent/members.h"
 #include "common/emit.h"
 #include "common/escape.h"
+#include "common/json-check.h"
 
 /* Viewers read numbers as doubles, which are exact up to here. */
 #define EXACT_IDS (UINT64_C(1) << 53)
@@ -24,12 +25,12 @@ put_field_value(struct buffer *b, const struct field *f)
 {
 	struct text value = unescaped(f->value, &scratch);
 
-	if (!f->json)
-		put_json_string(b, value);
-	else if (value.len == 0)
-		fail_here("field has no JSON value: %s", quoted(f->key));
-	else
+	if (f->json) {
+		json_check(value);
 		put_text(b, value);
+	} else {
+		put_json_string(b, value);
+	}
 }
 
 static void
@@ -49,7 +50,8 @@ splice(struct buffer *b, const struct field *f)
 
 	if (!f->json || !text_starts(object, "{") || !text_ends(object, "}"))
 		return false;
-	if (object.len > 2) {
+	json_check(object);
+	if (strspn(object.at + 1, " \t\r\n") < object.len - 2) {
 		put_char(b, ',');
 		put_text(b, (struct text){object.at + 1, object.len - 2});
 	}
@@ -217,14 +219,18 @@ convert_plain(struct members *m, struct text *fields)
 		else if (own && is_special(text_between(key, p - json)))
 			return;
 		if (json) {
+			const char *value = p + 1;
+
 			to = mempcpy(to - 1, "\":", 2);
-			p = copy_plain(&to, p + 1, odd_in_json);
+			p = copy_plain(&to, value, odd_in_json);
+			if (*p == '\t' || p == end)
+				json_check(text_between(value, p));
 		} else {
 			to = mempcpy(to, "\":\"", 3);
 			p = copy_plain(&to, p + 1, odd_in_string);
 			*to++ = '"';
 		}
-		if ((*p != '\t' && p != end) || to[-1] == ':')
+		if (*p != '\t' && p != end)
 			return;
 		buffer_advance(b, to);
 		*fields = text_between(p, end);

@@ -46,13 +46,18 @@ put_id(struct buffer *tags, const char *key, uint32_t id)
 static struct text
 track_tags(const struct track *track, int64_t rank, bool device)
 {
+	/* A track with only marks is no thread, or it would count as an idle
+	 * one. */
+	const char *pid = track->has_calls ? "process" : "pid";
+	const char *tid = track->has_calls ? "thread" : "tid";
+
 	scratch.len = 0;
 	if (rank != ABSENT)
 		put_int_field(&scratch, "rank", rank);
 	if (device && track->pid == 0)
 		put_string(&scratch, "\tdevice:=null");
-	put_id(&scratch, device ? "device" : "process", track->pid);
-	put_id(&scratch, device ? "stream" : "thread", track->tid);
+	put_id(&scratch, device ? "device" : pid, track->pid);
+	put_id(&scratch, device ? "stream" : tid, track->tid);
 	return label_text(label(buffer_text(&scratch)));
 }
 

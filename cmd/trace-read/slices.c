@@ -203,6 +203,7 @@ add_slice(struct trace *t, const struct slice *s)
 	t->fractional |= s->start % 1000 != 0 || s->duration % 1000 != 0;
 	t->has_device_work |= on_device;
 	track->has_device_work |= on_device;
+	track->has_calls |= !on_device;
 
 	*(struct slice *)sorter_add(on_device ? &t->launches : &t->calls) = *s;
 }

@@ -34,7 +34,7 @@ struct slice {
 /* A pid and tid, as labels of what struct event has. */
 struct track {
 	uint32_t pid, tid;
-	bool has_device_work;
+	bool has_calls, has_device_work;
 };
 
 /* Each track has these lanes in the timeline. */
