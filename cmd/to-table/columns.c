@@ -8,6 +8,29 @@ enum { OTHER_METRICS = 2 };
 
 static metric_list shown;
 
+/* False only for a metric that the table will not show, whatever is yet to
+ * come. */
+bool
+may_show(const struct table *t, int metric)
+{
+	const struct metrics *all = &t->in->metrics;
+	int first = metrics_default(all);
+
+	for (size_t i = 0; i < t->wanted.count; i++) {
+		int named = metrics_find(all, t->wanted.at[i]);
+
+		/* An alias can still turn up on any metric. */
+		if (named == NO_METRIC ||
+		    !text_equal(all->at[named].name, t->wanted.at[i]) ||
+		    text_starts(all->at[metric].name, t->wanted.at[i].at))
+			return true;
+	}
+	return t->wanted.count == 0 &&
+	    (first == NO_METRIC || metric == first ||
+		t->layout == LAYOUT_PLAIN ||
+		(t->layout == LAYOUT_SPREAD && t->format != AS_TEXT));
+}
+
 static void
 choose_metrics(const struct table *t)
 {

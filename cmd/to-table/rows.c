@@ -228,7 +228,8 @@ rows_add(struct table *t, struct tally *nodes, struct text tags)
 		PUSH(steps) = (struct step){row + 1, v->slice, v->cell};
 	}
 	for (int metric = 0; metric < (int)nodes->values.count; metric++) {
-		if (grid_has_column(&nodes->values, metric))
+		if (grid_has_column(&nodes->values, metric) &&
+		    may_show(t, metric))
 			add_metric(t, &nodes->values, metric);
 	}
 	tally_clear(nodes);

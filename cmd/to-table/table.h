@@ -79,6 +79,7 @@ void gather(struct table *);
 
 /* columns.c: chooses the columns and puts the rows in order. */
 void lay_out(struct table *);
+bool may_show(const struct table *, int metric);
 
 /* spread.c: adds a metric's columns for --spread or --pivot. */
 const struct grid *add_spread(struct table *, int metric);
