@@ -24,20 +24,6 @@ static struct tree tree;
 static struct buffer previous;
 static ARRAY(struct frame) frames;
 
-static bool
-is_blank(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r';
-}
-
-static struct text
-trimmed(struct text t)
-{
-	while (t.len > 0 && is_blank(t.at[t.len - 1]))
-		t.len--;
-	return t;
-}
-
 static size_t
 shared_length(struct text a, struct text b)
 {
@@ -98,7 +84,7 @@ read_stack(struct text line)
 	if (count.digits < 0)
 		fail_here("count is negative: %s",
 		    quoted(text_after(line, stack.len)));
-	stack = trimmed(stack);
+	stack = trim_blanks(stack);
 	if (!text_is(stack, "(none)"))
 		node = find_node(stack);
 	emit_rec(emit_node(&tree, node), 0, NO_TIME, &count, 1);
@@ -121,7 +107,7 @@ read_file(const char *path, const char *metric, const char *unit)
 		/* cat leaves the marks of later files inside the input. */
 		if (text_starts(line, BYTE_ORDER_MARK))
 			line = text_after(line, strlen(BYTE_ORDER_MARK));
-		measured |= read_stack(trimmed(line));
+		measured |= read_stack(trim_blanks(line));
 	}
 	if (!measured)
 		note("%s: the file has no measurements", in.name);

@@ -4,7 +4,8 @@
 #include "common/protobuf.h"
 #include "common/sites.h"
 
-/* The fields of Profile.  Those of its parts are numbered where they are put.
+/*
+ * The fields of Profile.  Those of its parts are numbered where they are put.
  */
 enum {
 	METRIC_TYPE = 1,
@@ -101,7 +102,8 @@ put_sample(uint32_t site)
 	message.len = 0;
 }
 
-/* Locations and functions count from 0, as the format's own converter has it.
+/*
+ * Locations and functions count from 0, as the format's own converter has it.
  */
 static void
 put_contexts(void)

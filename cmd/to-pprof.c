@@ -8,7 +8,8 @@
 #include "common/sites.h"
 #include "common/store.h"
 
-/* The fields of Profile.  Those of its parts are numbered where they are put.
+/*
+ * The fields of Profile.  Those of its parts are numbered where they are put.
  */
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRINGS };
 enum { DEFAULT_SAMPLE_TYPE = 14 };

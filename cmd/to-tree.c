@@ -83,7 +83,8 @@ arrange(struct tree *t, int metric, bool is_gauge)
 	free(weights);
 }
 
-/* Returns the columns used.  Beyond so many levels, a number gives the depth.
+/*
+ * Returns the columns used.  Beyond so many levels, a number gives the depth.
  */
 static size_t
 put_indent(const struct node *n, size_t most_levels)

@@ -5,7 +5,7 @@
 #ifndef DEFINE_H
 #define DEFINE_H
 
-#include "common/stream.h"
+#include "common/record.h"
 
 void define_run(struct stream *, const char *p, struct record *);
 void define_attr(struct stream *, const char *p, struct record *);

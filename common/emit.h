@@ -7,6 +7,7 @@
 
 #include "common/fields.h"
 #include "common/metrics.h"
+#include "common/options.h"
 #include "common/output.h"
 #include "common/tree.h"
 

@@ -17,20 +17,6 @@ static const struct {
     [FORMAT_FOLDED] = {"a file of folded stacks", "folded-read"},
 };
 
-static bool
-is_blank(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-static struct text
-skip_blanks(struct text t)
-{
-	while (t.len > 0 && is_blank(t.at[0]))
-		t = text_after(t, 1);
-	return t;
-}
-
 /* A folded stack may start with a bracket too, as in "[unknown];f 1". */
 static bool
 looks_like_json(struct text t)
@@ -54,11 +40,9 @@ looks_like_trace(struct text t)
 static bool
 looks_folded(struct text t)
 {
-	struct text line = text_cut(&t, '\n');
+	struct text line = trim_blanks(text_cut(&t, '\n'));
 	size_t digits = 0;
 
-	while (line.len > 0 && is_blank(line.at[line.len - 1]))
-		line.len--;
 	for (; line.len > 0 && is_digit(line.at[line.len - 1]); line.len--)
 		digits++;
 	return digits > 0 && text_ends(line, " ");

@@ -260,7 +260,8 @@ queue_tokens(struct json *j)
 	j->free = j->tokens;
 	j->copies.len = 0;
 	while (j->free == j->tokens) {
-		/* yajl scans all of an unfinished token again with each chunk.
+		/*
+		 * yajl scans all of an unfinished token again with each chunk.
 		 */
 		size_t len = MAX(CHUNK_BYTES, unfinished / 4);
 

@@ -4,12 +4,12 @@
 
 #include "common/buffer.h"
 #include "common/names.h"
-#include "common/options.h"
 
 /* Adds the keys of a field list to those that the input has. */
 void keys_notice(struct names *present, struct text fields);
 
-/* Fails, listing those present, unless the key is one.  What is "tag" or such.
+/*
+ * Fails, listing those present, unless the key is one.  What is "tag" or such.
  */
 void keys_need(const struct names *present, struct text key, const char *what);
 

@@ -21,6 +21,8 @@ void *allocate_table(size_t count, size_t size);
 		size_t count, room; \
 	}
 
+typedef ARRAY(struct text) text_list;
+
 /* Makes count at least n.  New elements are zero. */
 #define EXTEND(array, n) \
 	((size_t)(n) > (array).count \

@@ -6,7 +6,6 @@
 #define METRICS_H
 
 #include "common/names.h"
-#include "common/options.h"
 #include "common/value.h"
 
 enum { MAX_METRICS = 10000, NO_METRIC = -1 };

@@ -32,8 +32,6 @@ struct tool {
 		'm', "metric", "METRIC", help, NULL \
 	}
 
-typedef ARRAY(struct text) text_list;
-
 /* Whether --salvage was given. */
 extern bool salvage;
 

@@ -24,6 +24,12 @@ struct site {
 	uint32_t location;
 };
 
+struct site_node {
+	uint32_t frame;
+	uint32_t site;
+	uint32_t source_dir;
+};
+
 /* Start with {.stream = STREAM}. */
 struct sites {
 	const struct stream *stream;
@@ -34,12 +40,7 @@ struct sites {
 	ARRAY(struct site) all;
 
 	/* Private. */
-	ARRAY(struct site_node {
-		uint32_t frame;
-		uint32_t site;
-		uint32_t source_dir;
-	})
-	nodes;
+	ARRAY(struct site_node) nodes;
 	ARRAY(uint32_t) waiting;
 	ARRAY(uint32_t) string_of; /* by label */
 	struct names location_keys;

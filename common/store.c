@@ -16,7 +16,8 @@ has_bytes(const struct store_block *b, uint64_t offset, size_t len)
 	return offset >= b->start && offset + len <= b->start + b->len;
 }
 
-/* Reading may be at random, so only a second miss in a block loads all of it.
+/*
+ * Reading may be at random, so only a second miss in a block loads all of it.
  */
 const char *
 store_read(struct store *s, uint64_t offset, size_t len)

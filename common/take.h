@@ -6,7 +6,7 @@
 #ifndef TAKE_H
 #define TAKE_H
 
-#include "common/stream.h"
+#include "common/record.h"
 
 static ALWAYS_INLINE bool
 ends_column(const char *p, const struct record *r)

@@ -111,6 +111,29 @@ is_digit(char c)
 	return (unsigned char)(c - '0') <= 9;
 }
 
+/* As isspace, without a locale. */
+static inline bool
+is_blank(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline struct text
+skip_blanks(struct text t)
+{
+	while (t.len > 0 && is_blank(t.at[0]))
+		t = text_after(t, 1);
+	return t;
+}
+
+static inline struct text
+trim_blanks(struct text t)
+{
+	while (t.len > 0 && is_blank(t.at[t.len - 1]))
+		t.len--;
+	return t;
+}
+
 /*
  * Sixteen bytes at once, in whatever registers the machine has.  Comparing
  * them gives a mask in each byte, and bytes_first finds the first one set.

@@ -173,7 +173,8 @@ value_round_carrying(struct value v, struct value *carry)
 		return value_rounded(v);
 	value_add(carry, v);
 	n = value_rounded(*carry);
-	/* A carry of exactly minus a half must not change a small value's sign.
+	/*
+	 * A carry of exactly minus a half must not change a small value's sign.
 	 */
 	if ((n < 0 && v.digits >= 0) || (n > 0 && v.digits <= 0))
 		n = 0;

@@ -12,7 +12,8 @@ fails(struct gate gate, struct value before, struct value after, double total)
 
 	value_add(&after, value_negated(before));
 	growth = value_double(after) * 100;
-	/* Growth that is exactly at a limit must not round to its other side.
+	/*
+	 * Growth that is exactly at a limit must not round to its other side.
 	 */
 	return growth > 0 &&
 	    growth * (1 - 1e-12) > gate.above * value_double(before) &&

@@ -46,15 +46,17 @@ fields_of(const struct scope *s)
 	return label(buffer_text(&scratch));
 }
 
+struct made {
+	uint32_t name;
+	uint32_t fields;
+};
+
 /* A line or function is in many contexts, so its labels are made only once. */
 static uint32_t
 add_node(struct tree *t, uint32_t parent, const struct scope *s)
 {
 	static struct names scopes;
-	static ARRAY(struct made {
-		uint32_t name;
-		uint32_t fields;
-	}) made;
+	static ARRAY(struct made) made;
 	uint64_t key[] = {map_pair(s->kind << 1 | s->inlined, s->name),
 	    map_pair(s->file, s->module), s->line, s->offset};
 	uint32_t number =

@@ -156,7 +156,8 @@ find_large(struct filter *plan, const struct grid *self, int metric)
 	grid_clear(&merged);
 }
 
-/* Shares are those in the tree that the other options leave, where nodes merge.
+/*
+ * Shares are those in the tree that the other options leave, where nodes merge.
  */
 static void
 find_small(struct stream *s, const struct grid *self)

@@ -91,7 +91,8 @@ is_mpi_call(const struct node *n)
 		name = text_after(name, 1);
 	if (text_starts(name, "MPI_") || text_starts(name, "MPI::"))
 		return true;
-	/* Fortran's are in lower case, where a program's own helpers are too.
+	/*
+	 * Fortran's are in lower case, where a program's own helpers are too.
 	 */
 	return text_starts(name, "mpi_") &&
 	    (text_ends(name, "_") || text_ends(name, "_f") ||

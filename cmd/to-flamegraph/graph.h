@@ -32,7 +32,7 @@ struct graph {
 };
 
 /* For loops over frames: values are by node, and would miss the cache. */
-static inline __attribute__((always_inline)) void
+static ALWAYS_INLINE void
 graph_look_ahead(const struct graph *g, size_t frame)
 {
 	uint32_t node =

@@ -98,7 +98,8 @@ add_columns(struct table *t, const struct figures *f)
 	}
 }
 
-/* Each sort is stable, so the last one leads and the earlier settle its ties.
+/*
+ * Each sort is stable, so the last one leads and the earlier settle its ties.
  */
 static void
 order_by_keys(struct table *t)

@@ -117,7 +117,8 @@ add_spread(struct table *t, int metric)
 			if (v.state == VALUE_ABSENT)
 				continue;
 			compare(g, row, v, name);
-			/* Cost without the tag is one more member of its place.
+			/*
+			 * Cost without the tag is one more member of its place.
 			 */
 			untagged[t->row_places.at[row]] |= slice->value == 0;
 			tagged |= slice->value != 0;

@@ -6,14 +6,15 @@
 /* Up to 2^43 microseconds, a double tells nanoseconds apart. */
 #define EXACT_NANOSECONDS ((UINT64_C(1) << 43) * 1000)
 
+struct member {
+	struct buffer value;
+	bool disputed;
+};
+
 /* A JSON object whose keys are unique.  An empty value is left out. */
 struct object {
 	struct names keys;
-	ARRAY(struct member {
-		struct buffer value;
-		bool disputed;
-	})
-	members;
+	ARRAY(struct member) members;
 };
 
 static struct object top_level, other_data;

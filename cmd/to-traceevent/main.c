@@ -33,11 +33,13 @@ struct node_use {
 
 static ARRAY(struct node_use) nodes;
 
-/* The E events of the open spans that were read as B and E, innermost last. */
-static ARRAY(struct open_pair {
+struct open_pair {
 	struct event end;
 	size_t members; /* where they start in pair_members */
-}) pairs;
+};
+
+/* The E events of the open spans that were read as B and E, innermost last. */
+static ARRAY(struct open_pair) pairs;
 
 static struct buffer pair_members, built, scratch;
 static struct store events, samples;

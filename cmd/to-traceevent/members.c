@@ -173,7 +173,7 @@ odd_in_key(bytes16 b)
 }
 
 /* Copies up to the first byte that pick selects, and a little beyond. */
-static inline __attribute__((always_inline)) const char *
+static ALWAYS_INLINE const char *
 copy_plain(char **to, const char *from, bytes16 (*pick)(bytes16))
 {
 	unsigned plain;

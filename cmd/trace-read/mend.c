@@ -173,7 +173,8 @@ mend_string(struct mender *m)
 {
 	struct string s =
 	    find_string(m, m->closers[m->depth] == '}' && m->last != ':');
-	/* Outside names, Kineto turns the backslash before a quote to a slash.
+	/*
+	 * Outside names, Kineto turns the backslash before a quote to a slash.
 	 */
 	bool slashed = !m->in_event || m->depth > 1;
 	size_t start = m->to->len;

@@ -25,13 +25,4 @@ bool ends_too_soon(struct text after);
 /* Whether a text starts with a quoted key that events have, and a colon. */
 bool starts_with_event_key(struct text);
 
-static inline struct text
-skip_blanks(struct text t)
-{
-	while (t.len > 0 &&
-	    (t.at[0] == ' ' || (t.at[0] >= '\t' && t.at[0] <= '\r')))
-		t = text_after(t, 1);
-	return t;
-}
-
 #endif

@@ -253,7 +253,8 @@ find_tied(const struct sweep *w, int64_t id)
 	return found != NULL ? *found : NULL;
 }
 
-/* Finds a frame's caller and trims it to that, after doing so for the caller.
+/*
+ * Finds a frame's caller and trims it to that, after doing so for the caller.
  */
 static void
 trace_callers(struct sweep *w, struct tied *t)

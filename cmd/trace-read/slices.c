@@ -253,14 +253,15 @@ trace_add_batch(struct trace *t, const struct batch *b)
 	t->repairs += b->repairs;
 }
 
+struct begin {
+	struct slice slice;
+	uint32_t outer; /* the next with this name, plus 1 */
+	bool ended;
+};
+
 /* The B events of one track that have not ended, and some that have. */
 struct begun {
-	ARRAY(struct begin {
-		struct slice slice;
-		uint32_t outer; /* the next with this name, plus 1 */
-		bool ended;
-	})
-	stack;
+	ARRAY(struct begin) stack;
 	ARRAY(uint32_t) innermost; /* by name, plus 1 */
 	int64_t count;
 };

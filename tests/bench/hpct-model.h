@@ -29,10 +29,9 @@
 #include "common/buffer.h"
 #include "common/names.h"
 
-#define EPOCH \
-	INT64_C(1700000000123456789) /* start of the time lines, in ns \
-				      */
-#define STREAM 500                   /* thread number of a GPU stream */
+/* The start of the time lines, in ns. */
+#define EPOCH INT64_C(1700000000123456789)
+#define STREAM 500 /* thread number of a GPU stream */
 #define IDLE (-1)
 #define MAX_METRICS 1000
 

@@ -2,10 +2,10 @@
  * make-hpct-legacy [OPTION...] DIRECTORY: writes a legacy HPCToolkit database.
  * The options are in hpct-model.h. The forms of -x are:
  *
- *	summary  only the values in experiment.xml
- *	columns  each thread's values in experiment.xml, as from hpcprof -M
- *thread merged   the threads' files joined, as hpcviewer leaves them old traces
- *of version 01.00, in microseconds
+ * - summary: only the values in experiment.xml
+ * - columns: each thread's values in experiment.xml, as from hpcprof -M thread
+ * - merged: the threads' files joined, as hpcviewer leaves them
+ * - old: traces of version 01.00, in microseconds
  *
  * Every line with children is a call site, and its own cost is what hpcprof
  * leaves there when it prunes. Only statements can be in a time line.
@@ -204,7 +204,8 @@ put_metric_db(int lane)
 		int64_t cost =
 		    i >= ncontexts ? 0 : inclusive[i < 0 ? ncontexts : i];
 
-		/* The exclusive columns are of no use, so they are not right.
+		/*
+		 * The exclusive columns are of no use, so they are not right.
 		 */
 		for (int m = 0; m < 2 * nmetrics; m++)
 			put(double_bits(m % 2 ? 1 : metric_value(m / 2, cost)),
