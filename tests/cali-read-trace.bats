@@ -148,6 +148,27 @@ answers() {
 	assert_rows '1|process=0|thread=0|pthread.id=77' '2|process=0|thread=1|pthread.id=66'
 }
 
+@test "without links, the records of one id may come in any order" {
+	events '1 pthread.id=5 b:region=a' '9 pthread.id=5 region=a e:region=a' \
+		'3 pthread.id=5 region=a b:region=b' '4 pthread.id=5 region=a region=b e:region=b' >in
+	run by thread,path time in
+	assert_rows '0|a|0.000000007' '0|a;b|0.000000001'
+}
+
+@test "a pthread.id outranks a link that only happens to fit" {
+	events '1+1 pthread.id=7 b:region=a' '1+1 pthread.id=6 b:region=b' '4+3 pthread.id=7 region=a e:region=a' \
+		'6+5 pthread.id=6 region=b e:region=b' >in
+	run spans in
+	assert_rows '0|0|a|1|3' '0|1|b|1|5'
+}
+
+@test "events that hold their names are spans, though no record has a path" {
+	cali 'attr 30 time.offset.ns 2 85' 'attr 31 event.begin#region 3 85' 'attr 32 event.end#region 3 85' \
+		'attr 33 event.begin#step 1 85' 'ctx - 30=31 1=a' 'ctx - 30=33 2=0' 'ctx - 30=32 5=a' >in
+	run --separate-stderr by path time in
+	assert_rows 'a|0.000000004'
+}
+
 @test "a thread stays whole when some of its records were filtered out" {
 	events '10+10 b:region=a' '50+5 region=a b:region=b' '70+1 region=a region=b e:region=b' \
 		'90+2 region=a e:region=a' >in
@@ -271,6 +292,24 @@ answers() {
 	assert_rows 'path|time|samples' 'a|0.00000002|' 'a;f||1'
 }
 
+@test "unwound stacks of spans and samples reach the Trace Event file" {
+	local frame=source.function#callpath.address
+	events '10+10 b:region=a' "15+5 region=a $frame=main $frame=g source.function#cali.sampler.pc=g" \
+		"30+15 region=a $frame=main $frame=\"f\" e:region=a" >in
+	cali-read --callpath in | to-traceevent >out.json
+	run jq -c '(.traceEvents[] | select(.ph == "X") | .stack),
+		(.stackFrames as $all | $all["\(.samples[0].sf)"] | [$all["\(.parent)"].name, .name])' out.json
+	assert_rows '["main","\"f\""]' '["main","g"]'
+}
+
+@test "a sample keeps its CPU" {
+	events '15 cpuinfo.cpu=3 source.function#cali.sampler.pc=f' '20 source.function#cali.sampler.pc=f' >in
+	run lines metric in
+	assert_rows '1|samples||cost|' '2|cpuinfo.cpu||gauge|'
+	run lines rec in
+	assert_rows '1|1|15|1|3' '1|1|20|1'
+}
+
 @test "a trace without spans takes its time from the records" {
 	events '10+10 region=a source.function#cali.sampler.pc=f' '15+5 region=a' >in
 	run lines metric in
@@ -311,10 +350,19 @@ answers() {
 	assert_rows 'tags|1|process=0|device=2|stream=7' 'span|1|1|3000000020|100|100|.cat=copy'
 }
 
-@test "gputrace ranges pair up within their block" {
+@test "activities share a lane whether or not they name the rank, and give counters" {
+	cali 'attr 40 cupti.activity.start 2 65' 'attr 41 cupti.activity.duration 2 2113' \
+		'attr 42 cupti.activity.kind 3 84' 'attr 43 mpi.rank 1 77' 'attr 44 bytes 2 65' 'node 50 42 memcpy' \
+		'ctx 50 40=41 50=1' 'ctx 50 40=41=43=44 10=2=3=64' 'ctx 50 40=41 5=4' >in
+	run bash -c 'cali-read --counters copied=bytes in | grep "^tags\|^span\|^mark" | cut -f1-6'
+	assert_rows 'tags|1|rank=3|device=0' 'mark|1|10|C|copied|bytes:=64' \
+		'span|1|1|5|4|4' 'span|1|1|10|2|2' 'span|1|1|50|1|1'
+}
+
+@test "gputrace ranges pair up within their block, in order of time" {
 	cali 'attr 30 gputrace.timestamp 2 85' 'attr 31 gputrace.block 2 85' 'attr 32 gputrace.begin 3 84' \
 		'attr 33 gputrace.end 3 84' 'attr 34 gputrace.region 3 84' 'node 40 32 k' 'node 41 34 k' 'node 42 33 k 41' \
-		'ctx 40 30=31 10=0' 'ctx 40 30=31 12=1' 'ctx 42 30=31 15=0' 'ctx 42 30=31 30=1' >in
+		'ctx 42 30=31 15=0' 'ctx 40 30=31 12=1' 'ctx 40 30=31 10=0' 'ctx 42 30=31 30=1' >in
 	run bash -c 'cali-read in | grep "^tags\|^mark"'
 	assert_rows 'tags|1|process=0|block=0' 'mark|1|10|X|k|.cat=gpu|.dur=5' \
 		'tags|2|process=0|block=1' 'mark|2|12|X|k|.cat=gpu|.dur=18'

@@ -86,6 +86,16 @@ reproduces() {
 	assert_rows 'f|7'
 }
 
+@test "a sample with neither a time nor a count counts once" {
+	cali 'attr 30 cali.sampler.pc 4 85' 'attr 31 source.function#cali.sampler.pc 3 84' 'attr 32 count 2 2113' \
+		"${TREE[@]}" 'node 50 31 f 40' 'ctx 50 30 7f01' 'ctx 50' 'ctx 41 30 7f02' 'ctx 41' >in
+	run by path samples in
+	assert_rows 'main;f|2' 'main;solve|1'
+	sed '/ref=50$/d; s/attr=30,data=/attr=32=30,data=5=/' in >counted
+	run by path samples counted
+	assert_rows 'main;f|5' 'main;solve|5'
+}
+
 @test "UNKNOWN has no module of its own, and its samples keep theirs" {
 	cali 'attr 30 count 2 2113' 'attr 31 source.function#cali.sampler.pc 3 84' \
 		'attr 32 module#cali.sampler.pc 3 84' 'node 40 32 a.so' 'node 41 31 UNKNOWN 40' \
@@ -165,6 +175,12 @@ reproduces() {
 	assert_rows '(none)|2'
 	run by name time <(cali "$time" "$version" 'ctx - 30 2.000000' 'node 40 31 2.3.0' 'globals 40')
 	assert_rows '(none)|0.000002'
+	run by name time <(cali "$time" 'ctx - 30 2')
+	assert_rows '(none)|2'
+	run by name time <(cali "$time" "$version" 'ctx - 30 2' 'node 40 31 2.3.0' 'globals 40')
+	assert_rows '(none)|0.000002'
+	run by name time <(cali 'attr 30 sum#time.duration 2 21' 'ctx - 30 2')
+	assert_rows '(none)|0.000002'
 }
 
 @test "coordinates become tags" {
@@ -232,6 +248,15 @@ reproduces() {
 	diff <(by path time both) <(by path time "$FIXTURES"/region-{split,records}.json)
 }
 
+@test "globals may come before the records, or have none" {
+	cali "$TIME" 'attr 31 user 3 512' 'node 32 31 me' 'globals 32' "${TREE[@]}" 'ctx 41 30 2' |
+		sed '$d' >in
+	run by user,path time in
+	assert_rows 'me|main;solve|2'
+	run --separate-stderr lines run <(cali && cali "$TIME" 'ctx - 30 1')
+	((${#lines[@]} == 2))
+}
+
 @test "an id that is defined again leaves earlier nodes as they were" {
 	cali "$TIME" "${TREE[@]}" 'ctx 40 30 1' 'node 40 20 other' 'ctx 40 30 2' 'ctx 41 30 4' >in
 	run by path time in
@@ -274,6 +299,12 @@ reproduces() {
 	assert_rows '0|main|0.003' '1|main;f|0.002'
 	run lines attr object
 	assert_output user=me
+}
+
+@test "in JSON, a nameless region and a column of metadata count no time twice" {
+	echo '[{"path":"a","time (inc)":5,"attribute.unit":"sec"},{"path":"a/","time (inc)":2}]' >in
+	run by path time in
+	assert_rows 'a|3' 'a;|2'
 }
 
 @test "a JSON title tells a statistic and a coordinate from a cost" {

@@ -87,7 +87,9 @@ known_role(struct text name, int *preference)
 	if (text_ends(name, "aggregate.slot") ||
 	    text_ends(name, "callpath.address") ||
 	    text_starts(name, "cali.snapshot.event.") ||
-	    text_starts(name, "cali.event."))
+	    text_starts(name, "cali.event.") ||
+	    text_starts(name, "cali.attribute.") ||
+	    text_starts(name, "attribute."))
 		return ROLE_IGNORED;
 	return ROLE_OTHER;
 }
@@ -162,9 +164,12 @@ attribute_add(struct description d)
 	a->name = names_text(&names, number);
 	a->number = number;
 	a->properties = d.properties;
+	a->type = d.type;
 	if (d.meaning.len == 0)
 		d.meaning = a->name;
 	a->role = choose_role(a, d.meaning);
+	a->is_pthread_id = text_is(d.meaning, "pthread.id") ||
+	    text_is(d.meaning, "event.set#pthread.id");
 	choose_use(a, &d);
 	return a;
 }

@@ -67,6 +67,9 @@ enum role {
 /* The roles that only a site can give a place in the tree. */
 enum { LEAF_ROLES = ROLE_BIT(ROLE_CHANNEL + 1) - ROLE_BIT(ROLE_FUNCTION) };
 
+/* Either shows that a sampler made a record. */
+enum { SAMPLE_ROLES = ROLE_BIT(ROLE_PC) | ROLE_BIT(ROLE_FUNCTION) };
+
 enum edge { EDGE_BEGIN, EDGE_SET, EDGE_END };
 
 /* What a file says about an attribute. */
@@ -82,6 +85,7 @@ struct attribute {
 	struct text name; /* with a NUL behind it */
 	uint32_t number;  /* from 1 */
 	uint32_t properties;
+	enum value_type type;
 	enum role role;
 	int preference; /* within a role the lowest wins; options are below 0 */
 	bool is_tag, is_metric;
@@ -91,6 +95,8 @@ struct attribute {
 	uint32_t subject;
 	enum edge edge;
 	bool gives_thread; /* it sets the id of its thread */
+
+	bool is_pthread_id; /* or an event of that */
 };
 
 /* The first description of a name holds for the run. */

@@ -5,9 +5,16 @@
 #include "common/formats.h"
 
 /* How far the stream has come. */
-enum progress { NO_RECORD, AFTER_RECORD, AFTER_NODE, AFTER_GLOBALS };
+enum progress {
+	NO_RECORD,
+	ONLY_GLOBALS,
+	AFTER_RECORD,
+	AFTER_NODE,
+	AFTER_GLOBALS
+};
 
 static enum progress progress_made;
+static bool has_globals;
 static text_list values;
 static struct map short_sites, short_layouts; /* by packed list */
 
@@ -33,10 +40,11 @@ start_stream(const struct input *in)
 	nodes_start();
 	forget_lists();
 	progress_made = NO_RECORD;
+	has_globals = false;
 }
 
 static void
-read_node(struct cursor c)
+read_node(const struct input *in, struct cursor c)
 {
 	uint64_t id = NO_PARENT, attribute = NO_PARENT, parent = NO_PARENT;
 	struct text value = TEXT("");
@@ -55,10 +63,15 @@ read_node(struct cursor c)
 	}
 	if (id == NO_PARENT || attribute == NO_PARENT)
 		fail_here("node lacks its id or its attr");
+	/* Globals end a stream, unless another program has put them first. */
+	if (progress_made == AFTER_GLOBALS ||
+	    (progress_made == ONLY_GLOBALS && node_is_defined(id))) {
+		run_finish();
+		start_stream(in);
+	}
 	if (node_define(id, attribute, value, parent))
 		forget_lists();
-	if (progress_made == AFTER_RECORD)
-		progress_made = AFTER_NODE;
+	progress_made = progress_made <= ONLY_GLOBALS ? NO_RECORD : AFTER_NODE;
 }
 
 /* Gives the lists of ids of a record, and fills values. */
@@ -196,7 +209,9 @@ read_globals(struct cursor c)
 	check_counts(count);
 	for (size_t i = 0; i < count; i++)
 		run_global(node_attribute(ids[i])->name, values.at[i]);
-	progress_made = AFTER_GLOBALS;
+	has_globals = true;
+	progress_made =
+	    progress_made <= ONLY_GLOBALS ? ONLY_GLOBALS : AFTER_GLOBALS;
 }
 
 static bool
@@ -242,11 +257,7 @@ read_line(struct input *in, struct text line)
 	if (take(&c, TEXT("__rec=ctx"))) {
 		read_record(c);
 	} else if (take(&c, TEXT("__rec=node"))) {
-		if (progress_made == AFTER_GLOBALS) {
-			run_finish();
-			start_stream(in);
-		}
-		read_node(c);
+		read_node(in, c);
 	} else if (take(&c, TEXT("__rec=globals"))) {
 		read_globals(c);
 	} else if (c.at + strspn(c.at, " \t") < c.end) {
@@ -261,8 +272,7 @@ read_line(struct input *in, struct text line)
 static void
 check_end(struct input *in)
 {
-	if (progress_made == AFTER_GLOBALS || progress_made == NO_RECORD ||
-	    in->torn)
+	if (has_globals || progress_made == NO_RECORD || in->torn)
 		return;
 	if (progress_made == AFTER_NODE || nodes_have_globals())
 		input_torn(in, "before its globals", "nothing");

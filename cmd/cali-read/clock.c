@@ -128,8 +128,7 @@ clock_finish(int64_t start)
 {
 	struct shifts s = {start, time_sum(start, -clocks.lead)};
 
-	/* With nothing to tie it to the wall clock, the GPU's is kept as it is.
-	 */
+	/* With nothing to tie it to the wall clock, the GPU's stays as is. */
 	if (!clocks.decided ||
 	    (clocks.on_gpu_clock && (start == 0 || !clocks.lead_known)))
 		s.device = 0;

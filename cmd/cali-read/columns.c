@@ -12,7 +12,10 @@ static ARRAY(const struct attribute *) waiting;
 
 static struct names names;  /* of the declared metrics */
 static struct map measured; /* the quantities that have a self metric */
-static bool sampled, in_seconds;
+static bool sampled;
+
+/* What tells the unit of a time.duration that has none, the weakest first. */
+static enum { NO_HINT, NEW_SPELLING, OLD_VERSION, IN_SECONDS } unit_hint;
 
 void
 columns_note_sampler(void)
@@ -21,9 +24,13 @@ columns_note_sampler(void)
 }
 
 void
-columns_note_seconds(void)
+columns_note_version(int64_t major, int64_t minor)
 {
-	in_seconds = true;
+	/* From 2.10 on only queries make a time.duration, always in seconds. */
+	if (major > 2 || (major == 2 && minor >= 10))
+		unit_hint = IN_SECONDS;
+	else if (unit_hint < OLD_VERSION)
+		unit_hint = OLD_VERSION;
 }
 
 static void
@@ -38,19 +45,28 @@ see(const struct attribute *a)
 	sampled |= a->measure.from_sampler;
 }
 
-/* Caliper measured whole microseconds, which only in seconds have fractions. */
-static bool
-has_fraction(struct value v)
+/*
+ * Caliper measured whole microseconds, which only in seconds have fractions.
+ * The versions that did so wrote every double with six decimals.
+ */
+static void
+observe_unit(const struct record *r, int position)
 {
-	return v.exponent < 0 &&
-	    value_compare(v, value_of_int(value_rounded(v))) != 0;
+	struct value v = record_value(r, position);
+
+	if (v.exponent < 0 &&
+	    value_compare(v, value_of_int(value_rounded(v))) != 0)
+		unit_hint = IN_SECONDS;
+	else if (unit_hint == NO_HINT && v.state == VALUE_KNOWN &&
+	    r->layout->attributes.at[position]->type == TYPE_REAL &&
+	    !text_ends(r->values[position], ".000000"))
+		unit_hint = NEW_SPELLING;
 }
 
 bool
 columns_observe(const struct record *r)
 {
-	const uint32_t sampler_roles = ROLE_BIT(ROLE_PC) |
-	    ROLE_BIT(ROLE_FUNCTION) | ROLE_BIT(ROLE_MODULE) |
+	const uint32_t sampler_roles = SAMPLE_ROLES | ROLE_BIT(ROLE_MODULE) |
 	    ROLE_BIT(ROLE_LOCATION) | ROLE_BIT(ROLE_FILE);
 	bool has_main = false;
 
@@ -63,10 +79,10 @@ columns_observe(const struct record *r)
 		see(a);
 		if (m->use == USE_GAUGE || m->quantity != QUANTITY_TIME)
 			continue;
-		if (m->unit_varies && !in_seconds)
-			in_seconds = has_fraction(record_value(r, position));
-		has_main |=
-		    m->use == USE_SELF && (!m->unit_varies || in_seconds);
+		if (m->unit_varies && unit_hint != IN_SECONDS)
+			observe_unit(r, position);
+		has_main |= m->use == USE_SELF &&
+		    (!m->unit_varies || unit_hint == IN_SECONDS);
 	}
 	return has_main;
 }
@@ -149,7 +165,9 @@ declare(const struct attribute *a)
 		    m->quantity == QUANTITY_CALLS ? METRIC_CALLS : METRIC_COST;
 	}
 	if (m->unit_varies)
-		unit = in_seconds ? TEXT("s") : TEXT("us");
+		unit = unit_hint == IN_SECONDS || unit_hint == NEW_SPELLING
+		    ? TEXT("s")
+		    : TEXT("us");
 	name = distinct_name(name, a);
 	columns.at[a->number].place = emit_metric(
 	    name, unit, kind, text_equal(name, a->name) ? TEXT("") : a->name);
@@ -223,5 +241,6 @@ columns_clear(void)
 	columns.count = plans.count = waiting.count = 0;
 	names_clear(&names);
 	map_clear(&measured);
-	sampled = in_seconds = false;
+	sampled = false;
+	unit_hint = NO_HINT;
 }

@@ -34,7 +34,7 @@ int columns_place(const struct attribute *);
 
 /* What the globals of the run may tell. */
 void columns_note_sampler(void);
-void columns_note_seconds(void);
+void columns_note_version(int64_t major, int64_t minor);
 
 void columns_clear(void);
 

@@ -1,19 +1,24 @@
 #include "cmd/cali-read/devices.h"
 #include "cmd/cali-read/ranges.h"
 
-struct block_begin {
+/* A begin or an end of a gputrace range. */
+struct block_edge {
 	int64_t time;
+	uint32_t lane;
 	uint32_t name; /* a label */
+	bool is_begin;
 };
 
-struct block {
-	ARRAY(struct block_begin) open;
-	int64_t first, last;
-	bool is_used;
-};
+static bool
+edge_before(const void *first, const void *second, const void *context)
+{
+	const struct block_edge *a = first, *b = second;
 
-static ARRAY(struct block) blocks; /* by lane */
+	(void)context;
+	return a->lane != b->lane ? a->lane < b->lane : a->time < b->time;
+}
 
+static struct sorter edges = {sizeof(struct block_edge), 0, edge_before};
 static bool has_activity;
 static struct buffer fields;
 
@@ -22,18 +27,28 @@ kind_fields(const struct record *r)
 {
 	static const char *const sizes[] = {"cupti.memcpy.bytes",
 	    "cupti.uvm.bytes", "rocm.activity.bytes", "rocm.bytes"};
-	struct value bytes;
 
 	fields.len = 0;
 	put_field(&fields, TEXT(".cat"), record_entry(r, ROLE_ACTIVITY).value);
 	if (record_roles(r) & ROLE_BIT(ROLE_KERNEL))
 		return buffer_text(&fields);
-	for (size_t i = 0; i < LENGTH(sizes); i++) {
-		if (parse_value(
-			record_named(r, text_of(sizes[i])).value, &bytes))
-			put_number_field(&fields, text_of(sizes[i]), bytes);
-	}
+	for (size_t i = 0; i < LENGTH(sizes); i++)
+		put_number_field(
+		    &fields, text_of(sizes[i]), r, text_of(sizes[i]));
 	return buffer_text(&fields);
+}
+
+static void
+mark_counters(const struct record *r, uint32_t lane, int64_t time)
+{
+	for (size_t g = 0; g < settings.counters.count; g++) {
+		struct counter_group *group = &settings.counters.at[g];
+		struct text values = counter_fields(r, group);
+
+		if (values.len > 0)
+			timeline_mark(
+			    &timeline, lane, time, 'C', group->name, values);
+	}
 }
 
 static void
@@ -41,6 +56,7 @@ add_activity(const struct record *r)
 {
 	struct entry device = record_entry(r, ROLE_DEVICE);
 	struct entry queue = record_entry(r, ROLE_QUEUE);
+	int64_t start = record_time(r, ROLE_GPU_START);
 	uint32_t lane;
 
 	fields.len = 0;
@@ -49,23 +65,11 @@ add_activity(const struct record *r)
 	if (queue.attribute != NULL)
 		put_field(&fields, TEXT("stream"), queue.value);
 	lane = lane_find(process_of(r), buffer_text(&fields), true);
-	timeline_span(&timeline, lane, r->site->node,
-	    record_time(r, ROLE_GPU_START), record_time(r, ROLE_GPU_DURATION),
+	timeline_span(&timeline, lane, r->site->node, start,
+	    record_time(r, ROLE_GPU_DURATION),
 	    timeline_fields(&timeline, kind_fields(r)));
+	mark_counters(r, lane, start);
 	has_activity = true;
-}
-
-/* Blocks nest and run side by side, so their ranges are marks, not costs. */
-static void
-mark_block(uint32_t lane, struct block_begin begin, int64_t end)
-{
-	if (end < begin.time)
-		fail_here("a gputrace range ends before it begins");
-	fields.len = 0;
-	put_field(&fields, TEXT(".cat"), TEXT("gpu"));
-	put_int_field(&fields, ".dur", end - begin.time);
-	timeline_mark(&timeline, lane, begin.time, 'X', label_text(begin.name),
-	    buffer_text(&fields));
 }
 
 static uint32_t
@@ -88,29 +92,19 @@ add_block_edge(const struct record *r)
 	struct entry begin = record_named(r, TEXT("gputrace.begin"));
 	struct entry end = record_named(r, TEXT("gputrace.end"));
 	int64_t time = record_time(r, ROLE_BLOCK_CLOCK);
-	struct block *b;
+	bool is_begin = begin.attribute != NULL;
 	uint32_t lane;
 
 	fields.len = 0;
 	put_field(&fields, TEXT("block"),
 	    record_named(r, TEXT("gputrace.block")).value);
 	lane = lane_find(process_of(r), buffer_text(&fields), true);
-	b = &SLOT(blocks, lane);
-	b->first = b->is_used ? MIN(b->first, time) : time;
-	b->last = MAX(b->last, time);
-	b->is_used = true;
-	if (begin.attribute != NULL) {
-		PUSH(b->open) =
-		    (struct block_begin){time, block_name(r, begin)};
-	} else if (end.attribute != NULL) {
-		bool matched = b->open.count > 0;
-		int64_t start =
-		    matched ? b->open.at[--b->open.count].time : b->first;
-
-		mark_block(lane,
-		    (struct block_begin){start, block_name(r, end)}, time);
-		unmatched.no_begin += !matched;
-	}
+	mark_counters(r, lane, time);
+	edges.limit = memory_cap() / 16;
+	if (is_begin || end.attribute != NULL)
+		*(struct block_edge *)sorter_add(&edges) =
+		    (struct block_edge){time, lane,
+			block_name(r, is_begin ? begin : end), is_begin};
 }
 
 void
@@ -122,20 +116,52 @@ devices_add(const struct record *r)
 		add_activity(r);
 }
 
+/* Blocks nest and run side by side, so their ranges are marks, not costs. */
+static void
+mark_block(const struct block_edge *e, int64_t start, int64_t end)
+{
+	fields.len = 0;
+	put_field(&fields, TEXT(".cat"), TEXT("gpu"));
+	put_int_field(&fields, ".dur", end - start);
+	timeline_mark(&timeline, e->lane, start, 'X', label_text(e->name),
+	    buffer_text(&fields));
+}
+
+/* Takes the sorted edges of one block, and returns the first of the next. */
+static const struct block_edge *
+pair_block(const struct block_edge *e)
+{
+	static ARRAY(struct block_edge) open;
+	const struct block_edge first = *e;
+	int64_t last = first.time;
+
+	for (; e != NULL && e->lane == first.lane; e = sorter_next(&edges)) {
+		last = e->time;
+		if (e->is_begin) {
+			PUSH(open) = *e;
+		} else if (open.count > 0) {
+			mark_block(e, open.at[--open.count].time, last);
+		} else {
+			mark_block(e, first.time, last);
+			unmatched.no_begin++;
+		}
+	}
+	for (size_t i = 0; i < open.count; i++)
+		mark_block(&open.at[i], open.at[i].time, last);
+	unmatched.no_end += open.count;
+	open.count = 0;
+	return e;
+}
+
 bool
 devices_finish(void)
 {
 	bool had_activity = has_activity;
 
-	for (size_t lane = 0; lane < blocks.count; lane++) {
-		struct block *b = &blocks.at[lane];
-
-		for (size_t i = 0; i < b->open.count; i++)
-			mark_block(lane, b->open.at[i], b->last);
-		unmatched.no_end += b->open.count;
-		free(b->open.at);
-	}
-	blocks.count = 0;
+	sorter_rewind(&edges);
+	for (const struct block_edge *e = sorter_next(&edges); e != NULL;)
+		e = pair_block(e);
+	sorter_clear(&edges);
 	has_activity = false;
 	return had_activity;
 }

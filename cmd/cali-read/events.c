@@ -2,7 +2,6 @@
 #include "cmd/cali-read/devices.h"
 #include "cmd/cali-read/playback.h"
 #include "cmd/cali-read/ranges.h"
-#include "cmd/cali-read/settings.h"
 
 static struct buffer scratch;
 
@@ -36,28 +35,15 @@ keep(const struct record *r, int64_t time, enum event_type type,
 }
 
 static void
-put_counter(const struct record *r, struct text key, struct text attribute)
-{
-	struct value v;
-
-	if (parse_value(record_named(r, attribute).value, &v))
-		put_number_field(&scratch, key, v);
-}
-
-static void
 keep_counters(const struct record *r, int64_t time)
 {
 	for (size_t g = 0; g < settings.counters.count; g++) {
 		struct counter_group *group = &settings.counters.at[g];
+		struct text fields = counter_fields(r, group);
 
-		scratch.len = 0;
-		for (size_t i = 0; i < group->attributes.count; i++)
-			put_counter(r, group->attributes.at[i],
-			    group->attributes.at[i]);
-		if (scratch.len > 0)
-			keep(r, time, EVENT_COUNTER, label(group->name),
-			    buffer_text(&scratch));
-		group->is_found |= scratch.len > 0;
+		if (fields.len > 0)
+			keep(
+			    r, time, EVENT_COUNTER, label(group->name), fields);
 	}
 }
 
@@ -71,7 +57,8 @@ keep_pool_size(const struct record *r, int64_t time)
 	put_text(&scratch, record_entry(r, ROLE_POOL).value);
 	name = label(buffer_text(&scratch));
 	scratch.len = 0;
-	put_counter(r, TEXT("size"), TEXT("umpire.alloc.current.size"));
+	put_number_field(
+	    &scratch, TEXT("size"), r, TEXT("umpire.alloc.current.size"));
 	if (scratch.len > 0)
 		keep(r, time, EVENT_COUNTER, name, buffer_text(&scratch));
 }
@@ -107,22 +94,33 @@ is_cost(const struct attribute *a, bool is_edge)
 }
 
 static void
+put_cost(const struct attribute *a, struct value v)
+{
+	struct cost c = {v, a->number};
+
+	put_text(&scratch, (struct text){(const char *)&c, sizeof(c)});
+	SLOT(recording.cost_places, a->number) = 1;
+}
+
+static void
 keep_costs(const struct record *r, int64_t time, bool is_edge)
 {
-	bool is_sample = !is_edge &&
-	    record_roles(r) & (ROLE_BIT(ROLE_PC) | ROLE_BIT(ROLE_FUNCTION));
+	bool is_sample = !is_edge && record_roles(r) & SAMPLE_ROLES;
 
 	scratch.len = 0;
 	for (size_t i = 0; i < r->layout->metrics.count; i++) {
 		int position = r->layout->metrics.at[i];
 		const struct attribute *a = r->layout->attributes.at[position];
-		struct cost c;
 
-		if (!is_cost(a, is_edge))
-			continue;
-		c = (struct cost){record_value(r, position), a->number};
-		put_text(&scratch, (struct text){(const char *)&c, sizeof(c)});
-		SLOT(recording.cost_places, a->number) = 1;
+		if (is_cost(a, is_edge))
+			put_cost(a, record_value(r, position));
+	}
+	if (is_sample) {
+		struct entry cpu = record_named(r, TEXT("cpuinfo.cpu"));
+		struct value v;
+
+		if (parse_value(cpu.value, &v))
+			put_cost(cpu.attribute, v);
 	}
 	if (is_sample || scratch.len > 0)
 		keep(r, time, EVENT_COSTS, is_sample, buffer_text(&scratch));
@@ -182,7 +180,8 @@ events_add(const struct record *r)
 static int
 declare(const struct attribute *a, struct text name)
 {
-	return emit_metric(name, label_text(a->measure.unit), METRIC_COST,
+	return emit_metric(name, label_text(a->measure.unit),
+	    text_is(name, "cpuinfo.cpu") ? METRIC_GAUGE : METRIC_COST,
 	    text_equal(name, a->name) ? TEXT("") : a->name);
 }
 

@@ -1,5 +1,4 @@
 #include "cmd/cali-read/lanes.h"
-#include "cmd/cali-read/settings.h"
 
 /* The start of a lane's key.  Its own tags follow. */
 struct lane_key {
@@ -22,11 +21,26 @@ static ARRAY(struct sync) syncs;
 static struct buffer scratch;
 
 void
-put_number_field(struct buffer *b, struct text key, struct value v)
+put_number_field(struct buffer *b, struct text key, const struct record *r,
+    struct text attribute)
 {
 	char digits[VALUE_ROOM];
+	struct value v;
 
-	put_json_field(b, key, text_between(digits, format_value(digits, v)));
+	if (parse_value(record_named(r, attribute).value, &v))
+		put_json_field(
+		    b, key, text_between(digits, format_value(digits, v)));
+}
+
+struct text
+counter_fields(const struct record *r, struct counter_group *group)
+{
+	scratch.len = 0;
+	for (size_t i = 0; i < group->attributes.count; i++)
+		put_number_field(&scratch, group->attributes.at[i], r,
+		    group->attributes.at[i]);
+	group->is_found |= scratch.len > 0;
+	return buffer_text(&scratch);
 }
 
 void
@@ -101,7 +115,10 @@ process_note_sync(struct process p, int64_t time)
 uint32_t
 lane_find(struct process p, struct text tags, bool on_device)
 {
-	struct lane_key key = {p, on_device};
+	/* The usual process has one key, whether a record names it or not. */
+	struct lane_key key = {
+	    {p.rank != usual.rank ? p.rank : 0, p.id != usual.id ? p.id : 0},
+	    on_device};
 
 	scratch.len = 0;
 	put_text(&scratch, (struct text){(const char *)&key, sizeof(key)});

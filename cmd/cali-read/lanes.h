@@ -3,12 +3,17 @@
 #define LANES_H
 
 #include "cmd/cali-read/clock.h"
+#include "cmd/cali-read/settings.h"
 #include "common/timeline.h"
 
 extern struct timeline timeline;
 
-/* Adds a field whose value is a JSON number. */
-void put_number_field(struct buffer *, struct text key, struct value);
+/* Adds a field with a record's number for an attribute, if it has one. */
+void put_number_field(struct buffer *, struct text key, const struct record *,
+    struct text attribute);
+
+/* The fields of a record's mark for a counter, or none, until the next call. */
+struct text counter_fields(const struct record *, struct counter_group *);
 
 /* Both are labels, and 0 where a record does not say. */
 struct process {

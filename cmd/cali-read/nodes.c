@@ -77,6 +77,12 @@ find(uint64_t id)
 }
 
 bool
+node_is_defined(uint64_t id)
+{
+	return nodes.at[idmap_get(&by_id, id)].attribute != 0;
+}
+
+bool
 node_define(uint64_t id, uint64_t attribute, struct text value, uint64_t parent)
 {
 	uint32_t above = parent != NO_PARENT ? find(parent) : 0;
@@ -139,8 +145,7 @@ describe(uint32_t node)
 			text_is(value_of(key), "time.unit")))
 			d.unit = value_of(node);
 	}
-	/* Version 1 has no bit for nesting: a thread's named ranges all nest.
-	 */
+	/* Version 1 has no bit for it: a thread's named ranges all nest. */
 	if (is_old && d.type == TYPE_TEXT && d.properties == SCOPE_THREAD)
 		d.properties |= NESTED;
 	return d;

@@ -13,6 +13,8 @@
 /* Leaves only the nodes that are built in. */
 void nodes_start(void);
 
+bool node_is_defined(uint64_t id);
+
 /* Returns whether the id had stood for another node. */
 bool node_define(
     uint64_t id, uint64_t attribute, struct text value, uint64_t parent);

@@ -37,7 +37,7 @@ static void
 play_edge(const struct thread *t, struct event e, struct text value)
 {
 	const struct site *site = site_numbered(e.site);
-	struct range_edge edge = {t, e.time, NULL, 0, value, site->region};
+	struct range_edge edge = {t, e.time, NULL, 0, value, site};
 
 	if (e.type == EVENT_EDGE) {
 		const struct fact *f = fact_numbered(site->event);

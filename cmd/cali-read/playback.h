@@ -6,8 +6,7 @@
 
 enum event_type {
 	EVENT_EDGE,       /* the site has the event and its value */
-	EVENT_VALUE_EDGE, /* detail is the event's attribute; its value follows
-			   */
+	EVENT_VALUE_EDGE, /* detail is its attribute; the value follows */
 	EVENT_COUNTER,    /* detail is the name, as a label; fields follow */
 	EVENT_ASYNC,      /* the same, for a range */
 	EVENT_COSTS,      /* detail is the samples; struct costs follow */
@@ -28,8 +27,7 @@ struct recording {
 	struct store events; /* each a struct event and what follows it */
 	int samples_place;
 
-	/* By attribute: 1 if it is a cost, and once declared its place plus 1.
-	 */
+	/* By attribute: 1 if it is kept, and once declared its place plus 1. */
 	ARRAY(int) cost_places;
 };
 

@@ -1,12 +1,12 @@
 #include "cmd/cali-read/ranges.h"
+#include "common/escape.h"
 
 /* What is known of the attribute that an event is about. */
 struct subject {
 	bool is_ready, nests, is_shared;
-	uint32_t name; /* a label */
-	uint32_t
-	    node_fields; /* a label: those of a node that has only its spans */
-	uint64_t fields; /* of its other spans, in the timeline */
+	uint32_t name;        /* a label */
+	uint32_t node_fields; /* a label: of a node that has only its spans */
+	uint64_t fields;      /* of its other spans, in the timeline */
 };
 
 /* Ranges are known by their places in a pool, in which 0 is none. */
@@ -35,14 +35,16 @@ is_shared(const struct attribute *event)
 	return (event->properties & SCOPE_MASK) == SCOPE_PROCESS;
 }
 
-/* A subject that is only ever begun, or is in a JSON path, is not defined. */
+/*
+ * A subject that is only ever begun, is in a JSON path or is left off the
+ * records is not defined.  Then names nest, and numbers do not.
+ */
 static bool
 nests(const struct attribute *event)
 {
 	const struct attribute *a = attribute_named(label_text(event->subject));
 
-	return a != NULL ? a->role == ROLE_REGION
-			 : !(event->properties & AS_VALUE);
+	return a != NULL ? a->role == ROLE_REGION : event->type == TYPE_TEXT;
 }
 
 static bool
@@ -101,11 +103,32 @@ ranges_name_categories(void)
 	map_clear(&mixed);
 }
 
+/* The frames of an unwound stack as a JSON array, outermost first. */
 static struct text
-range_fields(const struct subject *s, const char *lack)
+stack_json(uint32_t stack)
+{
+	static ARRAY(uint32_t) frames;
+	static struct buffer json;
+
+	for (; stack != 0; stack = tree_node(&tree, stack)->parent)
+		PUSH(frames) = stack;
+	json.len = 0;
+	while (frames.count > 0) {
+		put_char(&json, json.len == 0 ? '[' : ',');
+		put_json_string(
+		    &json, tree_name(&tree, frames.at[--frames.count]));
+	}
+	put_char(&json, ']');
+	return buffer_text(&json);
+}
+
+static struct text
+range_fields(const struct subject *s, uint32_t stack, const char *lack)
 {
 	fields.len = 0;
 	put_field(&fields, TEXT(".cat"), label_text(s->name));
+	if (stack != 0)
+		put_json_field(&fields, TEXT(".stack"), stack_json(stack));
 	if (lack != NULL)
 		put_field(&fields, TEXT("unmatched"), text_of(lack));
 	return buffer_text(&fields);
@@ -119,7 +142,8 @@ subject_of(const struct attribute *event)
 	if (UNLIKELY(!s->is_ready)) {
 		*s = (struct subject){true, nests(event), is_shared(event),
 		    event->subject, category(event)};
-		s->fields = timeline_fields(&timeline, range_fields(s, NULL));
+		s->fields =
+		    timeline_fields(&timeline, range_fields(s, 0, NULL));
 	}
 	return s;
 }
@@ -172,15 +196,16 @@ begin_range(const struct range_edge *e, const struct subject *s,
 }
 
 static inline uint64_t
-span_fields(const struct subject *s, uint32_t node, const char *lack)
+span_fields(
+    const struct subject *s, uint32_t node, uint32_t stack, const char *lack)
 {
-	if (UNLIKELY(lack != NULL))
-		return timeline_fields(&timeline, range_fields(s, lack));
+	if (UNLIKELY(stack != 0 || lack != NULL))
+		return timeline_fields(&timeline, range_fields(s, stack, lack));
 	return tree_node(&tree, node)->fields == s->node_fields ? 0 : s->fields;
 }
 
 static inline void
-end_range(uint32_t number, int64_t end, const char *lack)
+end_range(uint32_t number, int64_t end, uint32_t stack, const char *lack)
 {
 	struct range *r = &pool.at[number];
 	const struct subject *s = &subjects.at[r->event];
@@ -188,14 +213,14 @@ end_range(uint32_t number, int64_t end, const char *lack)
 
 	if (s->nests) {
 		timeline_span(&timeline, lane, r->node, r->start,
-		    end - r->start, span_fields(s, r->node, lack));
+		    end - r->start, span_fields(s, r->node, stack, lack));
 		pool.at[r->outer].inner = r->inner;
 		if (r->inner != 0)
 			pool.at[r->inner].outer = r->outer;
 		else
 			innermost.at[lane] = r->outer;
 	} else {
-		range_fields(s, lack);
+		range_fields(s, stack, lack);
 		put_int_field(&fields, ".dur", end - r->start);
 		timeline_mark(&timeline, lane, r->start, 'X',
 		    buffer_text(&r->name), buffer_text(&fields));
@@ -209,9 +234,9 @@ end_range(uint32_t number, int64_t end, const char *lack)
 static void
 add_without_begin(struct range_edge e, const struct subject *s)
 {
-	const struct node *last = tree_node(&tree, e.region);
+	uint32_t outside = e.site->region, number;
+	const struct node *last = tree_node(&tree, outside);
 	struct text name = e.name != 0 ? label_text(e.name) : e.text;
-	uint32_t outside = e.region, number;
 	int64_t end = e.time;
 
 	if (text_equal(label_text(last->name), name))
@@ -220,7 +245,7 @@ add_without_begin(struct range_edge e, const struct subject *s)
 	number = begin_range(&e, s, outside, 0);
 	if (s->nests)
 		pool.at[number].node = region_under(outside, &e);
-	end_range(number, end, "no-begin");
+	end_range(number, end, e.site->stack, "no-begin");
 	unmatched.no_begin++;
 }
 
@@ -232,14 +257,14 @@ ranges_add(const struct range_edge *e)
 	    s->is_shared ? e->thread->process * 2 + 1 : e->thread->lane * 2;
 	struct map_entry *stack = map_enter(&tops, map_pair(owner, s->name));
 	uint32_t top = stack->value > 0 ? stack->value - 1 : 0;
-	uint32_t outside = e->region;
+	uint32_t outside = e->site->region;
 
 	if (e->event->edge != EDGE_BEGIN && top != 0) {
 		uint32_t closed = top;
 
 		top = pool.at[closed].below;
 		outside = tree_node(&tree, pool.at[closed].node)->parent;
-		end_range(closed, e->time, NULL);
+		end_range(closed, e->time, e->site->stack, NULL);
 	} else if (e->event->edge == EDGE_END) {
 		add_without_begin(*e, s);
 	}
@@ -253,7 +278,7 @@ ranges_finish(void)
 {
 	for (size_t n = 1; n < pool.count; n++) {
 		if (pool.at[n].thread != NULL) {
-			end_range(n, pool.at[n].thread->end, "no-end");
+			end_range(n, pool.at[n].thread->end, 0, "no-end");
 			unmatched.no_end++;
 		}
 		free(pool.at[n].name.at);

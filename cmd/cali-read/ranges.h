@@ -14,8 +14,7 @@ struct range_edge {
 	const struct attribute *event; /* such as event.begin#region */
 	uint32_t name;                 /* a label, or 0 if it is only in text */
 	struct text text;
-	uint32_t
-	    region; /* the record's path: before a push, and before a pop */
+	const struct site *site; /* its path is before a push, or a pop */
 };
 
 /* Whether any range has the scope of a process, so any thread may end it. */

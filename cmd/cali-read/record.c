@@ -2,6 +2,7 @@
 
 #include "cmd/cali-read/record.h"
 #include "common/emit.h"
+#include "common/options.h"
 
 enum { REMEMBERED_TAGS = 4096 };
 
@@ -65,6 +66,8 @@ layout_append(struct layout *l, const struct attribute *a)
 	if (a->is_metric && a->measure.use != USE_NONE)
 		PUSH(l->metrics) = position;
 	l->has_counters |= a->measure.is_counter;
+	l->has_count |= a->measure.quantity == QUANTITY_SNAPSHOTS ||
+	    a->measure.from_sampler;
 	l->is_summary |= (a->is_metric && a->measure.is_aggregated) ||
 	    text_is(a->name, "timeseries.snapshot");
 }
@@ -134,6 +137,34 @@ record_full_site(const struct record *r)
 			    c, r->layout->attributes.at[i], r->values[i]);
 	}
 	return site_numbered(*known = site_add(c));
+}
+
+const struct record *
+record_counted(const struct record *r)
+{
+	static const char one[2 + VALUE_SLACK] = "1";
+	static text_list values;
+	static struct record counted;
+	const size_t count = r->layout->attributes.count;
+	const struct layout *known;
+
+	fields.len = values.count = 0;
+	put_int_field(&fields, "counted", r->layout->number);
+	if ((known = layout_find(buffer_text(&fields))) == NULL) {
+		struct layout *l = layout_add(buffer_text(&fields));
+
+		for (size_t i = 0; i < count; i++)
+			layout_append(l, r->layout->attributes.at[i]);
+		layout_append(l,
+		    attribute_add((struct description){
+			.name = TEXT("samples"), .type = TYPE_INTEGER}));
+		known = l;
+	}
+	for (size_t i = 0; i < count; i++)
+		PUSH(values) = r->values[i];
+	PUSH(values) = (struct text){one, 1};
+	counted = (struct record){r->site, known, values.at};
+	return &counted;
 }
 
 struct entry

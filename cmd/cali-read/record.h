@@ -15,13 +15,13 @@ enum { NOWHERE = -1 };
 typedef ARRAY(int) position_list;
 
 struct layout {
-
 	uint32_t number;
 	uint32_t roles;      /* a ROLE_BIT for each */
 	int position[ROLES]; /* of the preferred attribute with each role */
 	ARRAY(const struct attribute *) attributes;
 	position_list tags, metrics;
 	bool has_counters;
+	bool has_count;  /* it says how many snapshots it stands for */
 	bool is_summary; /* it aggregates snapshots, so it is no event */
 };
 
@@ -57,6 +57,10 @@ record_roles(const struct record *r)
 
 /* The site with those of the record's own values that have LEAF_ROLES. */
 struct site *record_full_site(const struct record *);
+
+/* The record with a count of one sample added.  It lasts until the next call.
+ */
+const struct record *record_counted(const struct record *);
 
 struct entry record_entry(const struct record *, enum role);
 struct entry record_named(const struct record *, struct text name);

@@ -23,6 +23,17 @@ run_start(const char *file)
 	attributes_clear();
 }
 
+/* Without the timer, a sampler's trace has neither times nor counts. */
+static inline bool
+is_bare_sample(const struct record *r)
+{
+	const struct layout *l = r->layout;
+
+	return !l->has_count && !l->is_summary &&
+	    record_roles(r) &
+	    (l->metrics.count > 0 ? ROLE_BIT(ROLE_PC) : SAMPLE_ROLES);
+}
+
 /*
  * A file may have a trace and a profile of the same work, which must not count
  * twice.  The trace is read, unless part of the profile is already written.
@@ -36,7 +47,11 @@ route(const struct record *r)
 			events_start();
 		if (run.is_trace)
 			events_add(r);
-	} else if (r->layout->metrics.count > 0 && !r->site->repeats) {
+		return;
+	}
+	if (UNLIKELY(is_bare_sample(r)))
+		r = record_counted(r);
+	if (r->layout->metrics.count > 0 && !r->site->repeats) {
 		run.profile_records++;
 		if (!run.is_trace)
 			costs_add(r);
@@ -53,15 +68,14 @@ run_record(const struct record *r)
 		route(r);
 }
 
-/* From 2.10 on, only queries make a time.duration, and always in seconds. */
-static bool
-measures_seconds(struct text version)
+static void
+note_version(struct text version)
 {
 	int64_t major, minor;
 
-	return parse_int(text_cut(&version, '.'), &major) &&
-	    parse_int(text_cut(&version, '.'), &minor) &&
-	    (major > 2 || (major == 2 && minor >= 10));
+	if (parse_int(text_cut(&version, '.'), &major) &&
+	    parse_int(text_cut(&version, '.'), &minor))
+		columns_note_version(major, minor);
 }
 
 void
@@ -82,8 +96,8 @@ run_global(struct text key, struct text value)
 		run.start_nanoseconds = 0;
 	if (text_is(key, "sample.frequency"))
 		columns_note_sampler();
-	if (text_is(key, "cali.caliper.version") && measures_seconds(value))
-		columns_note_seconds();
+	if (text_is(key, "cali.caliper.version"))
+		note_version(value);
 }
 
 static int64_t

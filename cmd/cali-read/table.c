@@ -236,6 +236,7 @@ node_chain(uint32_t column, uint32_t node)
 static struct context
 text_chain(const struct attribute *a, struct text value)
 {
+	const bool ends_unnamed = text_ends(value, "/");
 	struct context c = {0};
 
 	if (a->role != ROLE_REGION && a->role != ROLE_FRAME)
@@ -244,7 +245,7 @@ text_chain(const struct attribute *a, struct text value)
 		    : context_extend(c, a, value);
 	while (value.len > 0)
 		c = context_extend(c, a, text_cut(&value, '/'));
-	return c;
+	return ends_unnamed ? context_extend(c, a, TEXT("")) : c;
 }
 
 /* Returns 0 if a node was cut off. */

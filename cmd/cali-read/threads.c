@@ -68,6 +68,8 @@ differ(uint32_t a, uint32_t b)
 	return a != b && a != 0 && b != 0;
 }
 
+/* A thread may change its number in OpenMP's teams, but never its pthread.id.
+ */
 static inline bool
 conflict(const struct identity *a, const struct identity *b, bool linked)
 {
@@ -75,7 +77,8 @@ conflict(const struct identity *a, const struct identity *b, bool linked)
 	    differ(a->process.id, b->process.id) ||
 	    (a->id != b->id && a->attribute != NULL && b->attribute != NULL &&
 		a->attribute->preference == b->attribute->preference &&
-		(!linked || is_chosen(a->attribute)));
+		(!linked || is_chosen(a->attribute) ||
+		    a->attribute->is_pthread_id));
 }
 
 static inline void
@@ -204,10 +207,15 @@ likely_thread(uint32_t number)
 
 	if (s->identity.id != 0) {
 		thread = map_get(&by_id, id_key(&s->identity));
-		return thread == 0
-		    ? 0
-		    : thread_ending(
-			  threads.at[thread - 1].last_segment, s, false);
+		if (thread == 0)
+			return 0;
+		if (s->first.linked)
+			return thread_ending(
+			    threads.at[thread - 1].last_segment, s, false);
+		/* The id is all that tells, in whatever order the records are.
+		 */
+		take_turns |= s->first.time < threads.at[thread - 1].end;
+		return thread;
 	}
 	if (!s->first.linked)
 		return s->starts_inside ? thread_ending(number + 1, s, false)
@@ -238,14 +246,15 @@ join(uint32_t number)
 	struct thread *t;
 
 	if ((s->thread = find_thread(number)) == 0) {
-		PUSH(threads) = (struct thread){number, .start = s->first.time};
+		PUSH(threads) = (struct thread){
+		    number, .start = s->first.time, .end = s->last_time};
 		s->thread = threads.count;
 	}
 	t = &threads.at[s->thread - 1];
 	if (t->last_segment != 0)
 		segment(t->last_segment)->next = number;
 	t->last_segment = number;
-	t->end = s->last_time;
+	t->end = MAX(t->end, s->last_time);
 	learn(&t->identity, &s->identity);
 	if (s->first.linked)
 		map_put(&by_last_offset, s->last_offset, number);
@@ -308,8 +317,7 @@ make_lanes(void)
 		const struct attribute *a = t->identity.attribute;
 
 		t->process = process_number(t->identity.process);
-		if (a != NULL &&
-		    (is_chosen(a) || !text_is(id_name(a), "pthread.id")) &&
+		if (a != NULL && (is_chosen(a) || !a->is_pthread_id) &&
 		    claim_name(&taken, t, t->identity.id))
 			names[i] = t->identity.id;
 	}

@@ -37,7 +37,7 @@ struct thread {
 uint32_t threads_add(
     const struct record *, const struct moment *, uint64_t position);
 
-/* Whether a segment has gone on after records of another. */
+/* Whether a thread's segments, one after another, are out of order. */
 bool threads_take_turns(void);
 
 /* Joins the segments, and gives the threads in order of their starts. */
