@@ -72,6 +72,12 @@ read_gzip(struct input *in, char *to, size_t len)
 		}
 		if (z->avail_in == 0 && !s->inside_member)
 			break;
+		/* gzip allows the padding that a tape or a tar file leaves. */
+		if (!s->inside_member && z->avail_in > 0 && *z->next_in == 0) {
+			z->next_in++;
+			z->avail_in--;
+			continue;
+		}
 		status = inflate(z, Z_NO_FLUSH);
 		if (status == Z_BUF_ERROR) {
 			input_torn(in, "inside gzip data", "the rest");

@@ -156,6 +156,7 @@ cut_everywhere() {
 	fresh make-hpct-legacy
 	rm db/*-000003-*.metric-db
 	refuses 1 'some are missing or damaged' hpct-read db
+	refuses 1 'some are missing or damaged' hpct-read --shard 0/2 db
 	run by run < <(hpct-read --salvage db 2>err)
 	assert_rows 'db|6'
 	grep 'some are missing' err

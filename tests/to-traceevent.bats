@@ -123,3 +123,9 @@ events() {
 		refuses 1 'is not one JSON value' to-traceevent < <(stream "mark|0|1|i|m|$field")
 	done
 }
+
+@test "a trace's own samples stay in line with its events" {
+	run jq -c '[.traceEvents[0].ts, .samples[0].ts]' < <(trace-read <<<'{"samples":[{"ts":1700000000000004}],
+		"traceEvents":[{"ph":"X","name":"a","ts":1700000000000000,"dur":9}]}' | to-traceevent)
+	assert_output '[1700000000000000,1700000000000004]'
+}

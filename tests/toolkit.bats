@@ -77,6 +77,7 @@ timeline() {
 	done
 	refuses 1 'damaged gzip data' folded-read < <(head -c -8 whole && printf '%08d' 0)
 	refuses 1 'damaged gzip data' folded-read < <(cat whole && echo 'c 1')
+	assert_equal "$(cat whole <(head -c 512 /dev/zero) whole | folded-read | to-folded)" 'a;b 24'
 }
 
 @test "--salvage reads every whole record and says what it dropped" {

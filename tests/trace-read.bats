@@ -172,3 +172,15 @@ half() { printf '{"ph":"%s","pid":1,"tid":1,"ts":%s%s}' "$1" "$2" "${3:+,\"name\
 	run to-table --spread thread -m time -f tsv < <(read_trace "$(slice f 1 2)" '{"ph":"i","name":"m","pid":1,"tid":9,"ts":1}')
 	assert_line "$(rows 'f|0.000002|0.000002|0.000002|1|1')"
 }
+
+@test "Kineto's overhead lies inside a call, and is not counted again" {
+	run to-folded --unit us < <(read_trace "$(slice launch 0 100)" "$(slice load 5 90 '"cat":"overhead","pid":-1')")
+	assert_rows 'launch 100'
+}
+
+@test "clang's equal slices keep their nesting through a round trip" {
+	read_trace "$(slice child 1 5)" "$(slice parent 1 5)" \
+		"$(slice 'Total parent' 0 5 '"tid":2,"args":{"count":1,"avg ms":0}')" >in
+	assert_equal "$(to-folded in)" 'parent;child 5000'
+	assert_equal "$(to-traceevent in | trace-read | to-folded)" 'parent;child 5000'
+}

@@ -83,6 +83,11 @@ struct layout {
 	bool (*write_profile)(struct database *, const struct thread *);
 	bool (*write_trace)(struct database *, const struct thread *);
 	void (*close)(void);
+	/*
+	 * Where threads have files of their own, adds up their stored totals,
+	 * or returns false if there are none.  Otherwise it is NULL.
+	 */
+	bool (*add_totals)(struct database *);
 };
 
 extern const struct layout v4_layout, legacy_layout;

@@ -5,6 +5,8 @@
 enum { MAGIC_BYTES = 18, MATRIX_HEADER_BYTES = 32, TRACE_HEADER_BYTES = 24 };
 enum { ROOT_ID = 1, SAMPLE_BYTES = 12, HAS_METRIC_IDS = 1 };
 
+#define MATRIX_MAGIC "HPCPROF-metricdb__00."
+
 /* The summary has six digits. */
 #define PRECISION 2e-5
 
@@ -166,12 +168,41 @@ write_profile(struct database *db, const struct thread *thread)
 		inline_write(&legacy.xml, db, t.order, t.tags);
 		return true;
 	}
-	p = open_part(db, &t, "HPCPROF-metricdb__00.", MATRIX_HEADER_BYTES);
+	p = open_part(db, &t, MATRIX_MAGIC, MATRIX_HEADER_BYTES);
 	if (p == NULL)
 		return false;
 	if ((fault = load(db, &t, be32(p + 24), be32(p + 28))) != NULL)
 		return file_damaged(&legacy.file, t.start, fault);
 	cells_write(&legacy.cells, db, t.tags);
+	return true;
+}
+
+/* A thread's total is in the first row of its inclusive columns. */
+static bool
+add_totals(struct database *db)
+{
+	for (size_t i = 0; i < db->threads.count; i++) {
+		struct thread t = db->threads.at[i];
+		const char *p = t.file != 0
+		    ? open_part(db, &t, MATRIX_MAGIC, MATRIX_HEADER_BYTES)
+		    : NULL;
+		uint64_t at = t.start + MATRIX_HEADER_BYTES,
+			 width = p != NULL ? be32(p + 28) : 0;
+
+		if (width == 0 || !choose_columns(db, &t, width) ||
+		    !file_has(&legacy.file, at, width, 8))
+			return false;
+		p = window_get(&legacy.window, at, width * 8, 0);
+		for (size_t j = 0; j < legacy.chosen.count; j++) {
+			const struct file_column *c = &legacy.chosen.at[j];
+			struct stored_metric *m = &db->metrics.at[c->metric];
+
+			if (!m->inclusive)
+				return false;
+			m->sum +=
+			    double_of_bits(be64(p + (size_t)8 * c->place));
+		}
+	}
 	return true;
 }
 
@@ -217,4 +248,5 @@ close_database(void)
 }
 
 const struct layout legacy_layout = {open_database, survey, list_profiles,
-    list_traces, write_summary, write_profile, write_trace, close_database};
+    list_traces, write_summary, write_profile, write_trace, close_database,
+    add_totals};

@@ -162,9 +162,14 @@ write_run(struct database *db)
 	bool by_thread = db->threads.count + db->dropped > 0;
 	bool whole = selection.shards == 1 && selection.ranks.count == 0;
 
+	start_run(db);
+	/* No shard sees all the threads, so the first looks for lost files. */
+	if (by_thread && !trace && selection.shards > 1 &&
+	    selection.shard == 0 && selection.ranks.count == 0 &&
+	    db->layout->add_totals != NULL && db->layout->add_totals(db))
+		check_sums(db);
 	if (db->threads.count > 0)
 		threads_select(db, &selection);
-	start_run(db);
 	if (by_thread)
 		write_threads(db);
 	else if (selection.shard == 0)

@@ -111,8 +111,10 @@ choose_origin(int64_t earliest, int64_t latest)
 {
 	int64_t origin = traceevent_origin(agreed);
 
+	/* A trace's own samples are passed on as text, with their times. */
 	if (origin <= earliest &&
-	    (uint64_t)latest - (uint64_t)origin < EXACT_NANOSECONDS)
+	    ((uint64_t)latest - (uint64_t)origin < EXACT_NANOSECONDS ||
+		agreed("samples").len > 2))
 		return origin;
 	origin = earliest > 0 ? earliest - earliest % 1000 : earliest;
 	put_int(replace("baseTimeNanoseconds"), origin);

@@ -123,6 +123,7 @@ read_file(const char *path)
 	document_open(&in);
 	for (trace_init(&trace); document_read(&trace); trace_init(&trace)) {
 		trace.from_clang |= attr("beginningOfTime").len > 0;
+		trace.from_clang &= !trace.parents_first;
 		trace_pair_halves(&trace);
 		place_slices(&trace);
 		write_run(in.name);

@@ -28,6 +28,7 @@ static const struct {
     {"Memset", ROLE_DEVICE_WORK},
     {"Trace", ROLE_REPEAT},
     {"gpu_user_annotation", ROLE_REPEAT},
+    {"overhead", ROLE_REPEAT},
     {"cuda_sync", ROLE_REPEAT},
     {"cuda_event", ROLE_REPEAT},
     {"cuda_profiler_range", ROLE_REPEAT},
@@ -223,6 +224,8 @@ add_event(struct trace *t, const struct batch *b, const struct event *e)
 	if (e->has_average && e->time == 0 && text_starts(name, "Total ")) {
 		s.role = ROLE_REPEAT;
 		t->from_clang = true;
+		/* clang writes its totals last, and to-traceevent first. */
+		t->parents_first |= t->slices == 0;
 	} else if (s.role == ROLE_FRAME ||
 	    (e->python_id != ABSENT && s.role < ROLE_DEVICE_WORK)) {
 		s.role = ROLE_FRAME;

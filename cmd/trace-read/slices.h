@@ -55,7 +55,7 @@ struct trace {
 	/* These leave out events at zero that have no duration. */
 	int64_t earliest_mark, earliest_slice, latest;
 	bool fractional; /* some time is no whole microsecond */
-	bool from_clang, has_device_work;
+	bool from_clang, parents_first, has_device_work;
 	uint64_t slices, repairs, at_zero, unmatched, without_duration;
 };
 
