@@ -71,6 +71,9 @@ read_stack(struct text line)
 	struct value count;
 	uint32_t node = 0;
 
+	if (memchr(line.at, '\r', line.len) != NULL)
+		fail_here(
+		    "line has a carriage return inside it; if those end the lines, use tr '\\r' '\\n'");
 	if (line.len == 0 || text_is(line, "#") || text_starts(line, "# "))
 		return false;
 	while (stack.len > 0 && !is_blank(stack.at[stack.len - 1]))

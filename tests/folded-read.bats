@@ -47,6 +47,7 @@ by_path() {
 	for count in nan inf 1e999 12o4; do
 		refuses 1 "count is not a finite number: \"$count\"" folded-read <<<"a $count"
 	done
+	refuses 1 'carriage return' folded-read <<<$'a 1\rb 2\r'
 	refuses 1 'count is negative' folded-read <<<'a -5'
 }
 
