@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <bsd/libutil.h>
+#include <bsd/stdlib.h>
+#include <bsd/string.h>
 
 #include "common/fail.h"
 #include "common/memory.h"
