@@ -129,3 +129,9 @@ events() {
 		"traceEvents":[{"ph":"X","name":"a","ts":1700000000000000,"dur":9}]}' | to-traceevent)
 	assert_output '[1700000000000000,1700000000000004]'
 }
+
+@test "a sample keeps its CPU" {
+	run jq -c '.samples | map([.weight, .cpu])' < <(stream 'metric|1|samples||cost' 'metric|2|cpuinfo.cpu||gauge' \
+		'node|1|0|function|f' 'rec|1|0|5|1|3' 'rec|1|0|6||4' | to-traceevent)
+	assert_output '[[1,3]]'
+}

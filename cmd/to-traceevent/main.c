@@ -181,30 +181,36 @@ hold_mark(const struct stream *s, const struct record *r)
 }
 
 static void
-hold_sample(struct stream *s, const struct record *r, int metric)
+hold_sample(struct stream *s, const struct record *r, int weight, int cpu)
 {
 	size_t count = stream_measure(s, r);
+	bool weighed = false;
 
+	built.len = 0;
 	for (const struct measure *m = s->measures.at; count-- > 0; m++) {
-		if (m->metric != metric || m->value.state != VALUE_KNOWN)
+		if ((m->metric != weight && m->metric != cpu) ||
+		    m->value.state != VALUE_KNOWN)
 			continue;
-		built.len = 0;
-		put_string(&built, ",\"weight\":");
+		put_string(
+		    &built, m->metric == weight ? ",\"weight\":" : ",\"cpu\":");
 		put_value(&built, m->value);
-		put_string(&built, ",\"sf\":");
-		put_uint(&built, r->node);
-		SLOT(nodes, r->node).sampled = true;
-		hold(&samples,
-		    (struct event){r->time, NO_TIME, lane_of(s, r),
-			names_add(&titles, TEXT("{\"name\":\"sampler\""))},
-		    buffer_text(&built));
+		weighed |= m->metric == weight;
 	}
+	if (!weighed)
+		return;
+	put_string(&built, ",\"sf\":");
+	put_uint(&built, r->node);
+	SLOT(nodes, r->node).sampled = true;
+	hold(&samples,
+	    (struct event){r->time, NO_TIME, lane_of(s, r),
+		names_add(&titles, TEXT("{\"name\":\"sampler\""))},
+	    buffer_text(&built));
 }
 
 static void
 hold_stream(struct stream *s)
 {
-	int sample_metric = NO_METRIC;
+	int weight = NO_METRIC, cpu = NO_METRIC;
 	struct record r;
 
 	while (stream_next(s, &r)) {
@@ -213,12 +219,12 @@ hold_stream(struct stream *s)
 		} else if (r.kind == RECORD_MARK) {
 			hold_mark(s, &r);
 		} else if (r.kind == RECORD_REC && r.time != NO_TIME) {
-			hold_sample(s, &r, sample_metric);
+			hold_sample(s, &r, weight, cpu);
 		} else if (r.kind == RECORD_NODE) {
 			define_node(&s->tree, r.node, r.fields);
 		} else if (r.kind == RECORD_METRIC) {
-			sample_metric =
-			    metrics_find(&s->metrics, TEXT("samples"));
+			weight = metrics_find(&s->metrics, TEXT("samples"));
+			cpu = metrics_find(&s->metrics, TEXT("cpuinfo.cpu"));
 		} else if (r.kind == RECORD_RUN_END) {
 			close_pairs(0, INT64_MAX);
 			lanes_end_run(
