@@ -3,7 +3,7 @@
 #include "common/escape.h"
 #include "common/report.h"
 
-enum { GAP = 2 };
+enum { GAP = 2, WIDE_TERMINAL = 110 };
 
 static struct buffer cell;
 
@@ -67,10 +67,16 @@ add_changes(report *r, const struct metrics *metrics, struct report_column c,
 	change.before = before.index;
 	change.style = STYLE_CHANGE;
 	before.whole = c.whole = 0;
-	report_add(r, TEXT("before"), "", before);
-	report_add(r, TEXT("after"), "", c);
+	/* Only the leading figures are worth the room of the names. */
+	if (r->count == 0 || display_columns() >= WIDE_TERMINAL) {
+		report_add(r, TEXT("before"), "", before);
+		report_add(r, TEXT("after"), "", c);
+	} else {
+		change.heading = before.heading;
+	}
 	report_add(r, TEXT("change"), "", change);
 	change.style = STYLE_GROWTH;
+	change.heading = NULL;
 	if (r->count == 3)
 		report_add(r, TEXT("%"), "", change);
 }

@@ -87,3 +87,12 @@ pair() {
 	done
 	run -0 to-table --by diff < <(diff-runs before before)
 }
+
+@test "a diff fits a terminal of 80 columns" {
+	pair
+	diff-runs before after | rename-nodes -e 's/.*/&&&&&&&&&&&&&&&&&&&&/' >in
+	for writer in to-tree to-table; do
+		on_terminal "stty cols 80; NO_COLOR=1 $writer in" >out
+		assert_equal "$(LC_ALL=C.UTF-8 wc -L <out)" 80
+	done
+}
