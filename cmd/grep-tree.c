@@ -83,12 +83,28 @@ judge_tags(struct text tags)
 	return standing;
 }
 
+static bool
+is_inside(const struct filter *f, uint32_t node)
+{
+	if (node == 0)
+		return matches(tree_node(&f->tree, 0));
+	return f->routes.at[node].state == INSIDE;
+}
+
+/* A lane that keeps no cost still stays, as an idle one, unless --tag drops it.
+ */
+static bool
+keeps_lane(enum standing standing)
+{
+	bool has_pattern = pattern.source[0] != '\0' || field != NULL;
+
+	return inverted ? has_pattern || standing != CHOSEN : standing != OTHER;
+}
+
 static void
 grep(struct filter *f)
 {
 	static ARRAY(enum standing) standings; /* by tag set */
-	/* Without a pattern, whole lanes go or stay. */
-	bool everywhere = pattern.source[0] == '\0' && field == NULL;
 	struct record r;
 
 	SLOT(standings, 0) = judge_tags(TEXT(""));
@@ -100,13 +116,9 @@ grep(struct filter *f)
 		if (has_values(&r))
 			kept = inverted !=
 			    (standings.at[r.tags] == CHOSEN &&
-				(r.node != 0
-					? f->routes.at[r.node].state == INSIDE
-					: matches(tree_node(&f->tree, 0))));
+				is_inside(f, r.node));
 		else if (r.kind == RECORD_TAGS || r.kind == RECORD_MARK)
-			kept = inverted
-			    ? !everywhere || standings.at[r.tags] != CHOSEN
-			    : standings.at[r.tags] != OTHER;
+			kept = keeps_lane(standings.at[r.tags]);
 		if (kept)
 			filter_pass(f, &r);
 	}
