@@ -92,7 +92,8 @@ main(int argc, char *argv[])
 		put_records(10000 * percent, 1, 1);
 	} else if (strcmp(shape, "deep") == 0) {
 		for (long id = 1; id <= 10000; id++)
-			printf("node\t%ld\t%ld\tfunction\tsolver::step_%ld\n",
+			printf(
+			    "node\t%ld\t%ld\tfunction\tsolver::step_%ld\tmodule=lib.so\n",
 			    id, id - 1, id % 100);
 		put_records(10000, 3 * percent, 1);
 	} else if (strcmp(shape, "names") == 0) {
