@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each way to install, used as a new user would, with the source gone.
-# shellcheck disable=SC2016 # backquotes in patterns
+# shellcheck disable=SC2016,SC2030,SC2031 # backquotes; each test has its own PATH
 
 bats_require_minimum_version 1.5.0
 

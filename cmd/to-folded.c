@@ -140,23 +140,23 @@ main(int argc, char *argv[])
 {
 	const char *names[2] = {NULL, NULL}, *unit = NULL;
 	struct stream *s;
-	int ch, power = -9;
+	int ch, named = 0, power = -9;
 
 	while ((ch = option_next(&tool, argc, argv)) != -1) {
 		if (ch == OPT_UNIT) {
 			option_choice(text_of(unit = optarg));
 			time_unit(text_of(unit), &power);
-		} else if (names[1] != NULL) {
+		} else if (named == LENGTH(names)) {
 			fail_usage("-m may be given at most twice");
 		} else {
-			names[names[0] != NULL] = optarg;
+			names[named++] = optarg;
 		}
 	}
 	s = stream_open(argc - optind, argv + optind);
 	s->name_root = true;
 	profile_read(&self, s);
 
-	for (int i = 0; i < 1 + (names[1] != NULL); i++) {
+	for (int i = 0; i == 0 || i < named; i++) {
 		counts_add(&counts, &s->metrics,
 		    metrics_choose(&s->metrics, names[i]), power);
 		if (unit != NULL && !counts.at[i].metric->is_time)

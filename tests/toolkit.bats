@@ -136,7 +136,8 @@ timeline() {
 
 @test "a second pass over a spilled pipe gives what it does over a file" {
 	make-stream paths 1 >in 2>/dev/null
-	gzip <in | PROFPIPE_MEMORY=1k prune-tree --min-percent 1 | cmp - <(prune-tree --min-percent 1 in)
+	prune-tree --min-percent 1 -o wanted in
+	gzip <in | PROFPIPE_MEMORY=1k prune-tree --min-percent 1 | cmp - wanted
 }
 
 @test "-o replaces an input, follows links, and writes into FIFOs and /dev/stdout" {

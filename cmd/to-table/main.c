@@ -21,7 +21,7 @@ main(int argc, char *argv[])
 {
 	static struct table t;
 	static text_list by;
-	const char *slice_key = NULL;
+	struct text slice_key = TEXT("");
 	size_t most_rows = SIZE_MAX;
 	int ch;
 
@@ -43,21 +43,21 @@ main(int argc, char *argv[])
 			t.format = option_choice(text_of(optarg));
 			break;
 		default:
-			if (slice_key != NULL)
+			if (t.layout != LAYOUT_PLAIN)
 				fail_usage("give one --spread or one --pivot");
 			t.layout =
 			    ch == OPT_PIVOT ? LAYOUT_PIVOT : LAYOUT_SPREAD;
-			slice_key = optarg;
+			slice_key = text_of(optarg);
 		}
 	}
 	if (by.count == 0)
 		PUSH(by) = TEXT("function");
 	for (; t.row_keys < by.count; t.row_keys++)
 		keys_add(&t, by.at[t.row_keys]);
-	if (slice_key != NULL)
-		keys_add(&t, text_of(slice_key));
+	if (t.layout != LAYOUT_PLAIN)
+		keys_add(&t, slice_key);
 	t.has_inclusive =
-	    t.by_inclusive || (t.has_inclusive && slice_key == NULL);
+	    t.by_inclusive || (t.has_inclusive && t.layout == LAYOUT_PLAIN);
 
 	t.in = stream_open(argc - optind, argv + optind);
 	t.in->name_root = true;

@@ -2,7 +2,7 @@
 # Each filter and writer on streams of six shapes.  SHAPES chooses among them.
 
 milliseconds() {
-	to-table --by kind -m time -f tsv "$@" | awk -F '\t' 'NR > 1 { sum += $2 } END { printf "%.0f", sum * 1000 }'
+	to-table --by kind -m time -f tsv | awk -F '\t' 'NR > 1 { sum += $2 } END { printf "%.0f", sum * 1000 }'
 }
 
 # The goal is three times md5sum of the input, or of the output if that is larger.
