@@ -327,7 +327,8 @@ main(int argc, char *argv[])
 
 	while (option_next(&tool, argc, argv) != -1)
 		continue;
-	events.spool.limit = samples.spool.limit = memory_cap() / 16;
+	samples.spool.limit = memory_cap() / 16;
+	events.spool.limit = memory_cap() - samples.spool.limit;
 	s = stream_open(argc - optind, argv + optind);
 	s->name_root = true;
 	hold_stream(s);
