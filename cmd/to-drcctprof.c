@@ -29,20 +29,6 @@ static count_list counts;
 static ARRAY(bool) is_signed; /* by count */
 static struct buffer message, inner;
 
-static void
-read_input(struct stream *s)
-{
-	struct record r;
-
-	while (stream_next(s, &r)) {
-		if (has_values(&r))
-			grid_add_measures(
-			    &by_node, r.node, s, stream_measure(s, &r));
-		else if (r.kind == RECORD_RUN_END)
-			sites_end_run(&sites);
-	}
-}
-
 /* Only sites with a value, and their callers, are made. */
 static void
 add_up_sites(const struct tree *t)
@@ -178,6 +164,7 @@ main(int argc, char *argv[])
 {
 	static text_list names;
 	struct stream *s;
+	struct record r;
 
 	while (option_next(&tool, argc, argv) != -1)
 		PUSH(names) = text_of(optarg);
@@ -185,7 +172,8 @@ main(int argc, char *argv[])
 
 	sites.stream = s = stream_open(argc - optind, argv + optind);
 	s->name_root = true;
-	read_input(s);
+	while (sites_next(&sites, &r))
+		grid_add_measures(&by_node, r.node, s, stream_measure(s, &r));
 	counts_choose(&counts, &s->metrics, &names, MICROSECONDS);
 	add_up_sites(&s->tree);
 

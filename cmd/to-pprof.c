@@ -86,12 +86,8 @@ read_input(struct stream *s)
 	struct record r;
 
 	held.spool.limit = memory_cap() / 4;
-	while (stream_next(s, &r)) {
-		if (has_values(&r))
-			add_record(s, &r);
-		else if (r.kind == RECORD_RUN_END)
-			sites_end_run(&sites);
-	}
+	while (sites_next(&sites, &r))
+		add_record(s, &r);
 	hold_rows(&s->metrics);
 }
 

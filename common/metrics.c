@@ -16,6 +16,14 @@ time_unit(struct text unit, int *power)
 	return false;
 }
 
+struct text
+short_time_unit(struct text unit)
+{
+	if (text_among(unit, "sec msec usec nsec"))
+		unit.len -= strlen("ec");
+	return unit;
+}
+
 static struct text
 kept(struct metrics *set, struct text word)
 {

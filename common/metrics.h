@@ -34,6 +34,9 @@ typedef ARRAY(int) metric_list;
 /* Whether a unit is s, ms, us or ns, and its power of ten if so. */
 bool time_unit(struct text unit, int *power);
 
+/* Gives s for sec, ms for msec and so on.  Any other unit stays. */
+struct text short_time_unit(struct text unit);
+
 /*
  * Returns the index of a metric, adding it if its name is new, and the shift
  * that converts its values to the unit first declared.  It fails on a clash.

@@ -5,8 +5,8 @@
 static bool
 in_word(char c)
 {
-	return (unsigned char)((c | 0x20) - 'a') < 26 || is_digit(c) ||
-	    c == '_' || c == '$' || (c & 0x80) != 0;
+	return is_letter(c) || is_digit(c) || c == '_' || c == '$' ||
+	    (c & 0x80) != 0;
 }
 
 /* The length of a lead, such as " at 0x", and the hex digits after it, or 0. */

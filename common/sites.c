@@ -1,7 +1,8 @@
 #include "common/sites.h"
 
-void
-sites_end_run(struct sites *s)
+/* Only now are the attrs known, which say where the run's sources are. */
+static void
+end_run(struct sites *s)
 {
 	const struct tree *t = &s->stream->tree;
 	uint32_t source_dir = label(field_value(
@@ -15,6 +16,18 @@ sites_end_run(struct sites *s)
 
 		PUSH(s->nodes) = (struct site_node){frame, 0, source_dir};
 	}
+}
+
+bool
+sites_next(struct sites *s, struct record *r)
+{
+	while (stream_next(s->stream, r)) {
+		if (has_values(r))
+			return true;
+		if (r->kind == RECORD_RUN_END)
+			end_run(s);
+	}
+	return false;
 }
 
 static struct text

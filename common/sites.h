@@ -32,7 +32,7 @@ struct site_node {
 
 /* Start with {.stream = STREAM}. */
 struct sites {
-	const struct stream *stream;
+	struct stream *stream;
 	bool with_modules; /* or else locations have none */
 	struct names strings;
 	ARRAY(struct site_function) functions; /* each by number, less 1 */
@@ -48,8 +48,9 @@ struct sites {
 	struct buffer scratch[2];
 };
 
-/* Call it at the end of each run, whose attrs say where its sources are. */
-void sites_end_run(struct sites *);
+/* As stream_next, but it gives only recs and spans, and notes each run's end.
+ */
+bool sites_next(struct sites *, struct record *);
 
 /* The site of a node other than the root, after the end of its run. */
 uint32_t site_of_node(struct sites *, uint32_t node);

@@ -16,6 +16,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b))) /* as strcmp */
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 struct text {
@@ -90,7 +91,7 @@ text_compare(struct text a, struct text b)
 	size_t shared = a.len < b.len ? a.len : b.len;
 	int order = shared > 0 ? memcmp(a.at, b.at, shared) : 0;
 
-	return order != 0 ? order : (a.len > b.len) - (a.len < b.len);
+	return order != 0 ? order : ORDER(a.len, b.len);
 }
 
 /* Removes and returns what comes before the first separator, or everything. */
@@ -103,6 +104,23 @@ text_cut(struct text *rest, char separator)
 
 	*rest = text_after(*rest, first.len + (at != NULL));
 	return first;
+}
+
+/* Whether a word is in a list that has spaces between its words. */
+static inline bool
+text_among(struct text word, const char *words)
+{
+	for (struct text rest = text_of(words); rest.len > 0;) {
+		if (text_equal(text_cut(&rest, ' '), word))
+			return true;
+	}
+	return false;
+}
+
+static inline bool
+is_letter(char c)
+{
+	return (unsigned char)((c | 0x20) - 'a') < 26;
 }
 
 static inline bool

@@ -228,7 +228,7 @@ compare_debts(const void *first, const void *second)
 {
 	const struct debt *a = first, *b = second;
 
-	return (a->number > b->number) - (a->number < b->number);
+	return ORDER(a->number, b->number);
 }
 
 static void

@@ -138,7 +138,7 @@ value_compare(struct value a, struct value b)
 {
 	if (a.exponent != b.exponent)
 		align(&a, &b);
-	return (a.digits > b.digits) - (a.digits < b.digits);
+	return ORDER(a.digits, b.digits);
 }
 
 void

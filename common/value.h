@@ -29,6 +29,12 @@ value_of_int(int64_t n)
 	return (struct value){n, 0, VALUE_KNOWN};
 }
 
+static inline struct value
+value_or_zero(struct value v)
+{
+	return v.state == VALUE_ABSENT ? value_of_int(0) : v;
+}
+
 /* Times ten to a power: a change of unit. */
 static inline struct value
 value_shifted(struct value v, int power)

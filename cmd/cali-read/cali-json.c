@@ -205,11 +205,13 @@ read_globals(void)
 	}
 }
 
-/* They may come before the records that make the columns. */
-static ARRAY(struct described {
+struct described {
 	struct table_column column;
 	uint32_t alias;
-}) descriptions;
+};
+
+/* They may come before the records that make the columns. */
+static ARRAY(struct described) descriptions;
 
 static void
 read_attribute(uint32_t name)

@@ -6,8 +6,6 @@
  * profiles   costs, columns, inclusive
  * traces     events, clock, threads, devices; then playback, ranges, lanes
  */
-#include <ctype.h>
-
 #include "cmd/cali-read/cali-json.h"
 #include "cmd/cali-read/cali.h"
 #include "cmd/cali-read/ranges.h"
@@ -72,8 +70,7 @@ report_missing_counters(void)
 static bool
 starts_with_bracket(struct text start)
 {
-	while (start.len > 0 && isspace((unsigned char)start.at[0]))
-		start = text_after(start, 1);
+	start = skip_blanks(start);
 	return text_starts(start, "{") || text_starts(start, "[");
 }
 

@@ -1,4 +1,5 @@
 #include "cmd/cali-read/measure.h"
+#include "common/metrics.h"
 #include "common/tree.h"
 
 enum { SUMMED = 1, INCLUSIVE = 2, SCALED = 4, STATISTIC = 8, RELATIVE = 16 };
@@ -86,14 +87,9 @@ find_stem(struct text name)
 static struct text
 short_unit(struct text unit)
 {
-	static const char *const units[][2] = {{"sec", "s"}, {"msec", "ms"},
-	    {"usec", "us"}, {"nsec", "ns"}, {"count", ""}, {"Byte", "B"}};
-
-	for (size_t i = 0; i < LENGTH(units); i++) {
-		if (text_is(unit, units[i][0]))
-			return text_of(units[i][1]);
-	}
-	return unit;
+	if (text_is(unit, "count"))
+		return TEXT("");
+	return text_is(unit, "Byte") ? TEXT("B") : short_time_unit(unit);
 }
 
 /* Caliper's own queries scale a time only to make it seconds. */

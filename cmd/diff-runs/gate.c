@@ -31,8 +31,7 @@ note_failure(const struct diff *d, int metric, uint32_t node,
 	line.len = path.len = 0;
 	put_visible(&line, m->name);
 	put_string(&line, " grew from ");
-	put_quantity(
-	    &line, m, before.state != VALUE_ABSENT ? before : value_of_int(0));
+	put_quantity(&line, m, value_or_zero(before));
 	put_string(&line, " to ");
 	put_quantity(&line, m, after);
 	put_string(&line, base > 0 ? " (+" : " (new");

@@ -166,8 +166,8 @@ emit_values(uint32_t node)
 
 		value_add(&change, value_negated(before));
 		if (change.state != VALUE_ABSENT) {
-			value_add(&before, value_of_int(0));
-			value_add(&after, value_of_int(0));
+			before = value_or_zero(before);
+			after = value_or_zero(after);
 			any = true;
 		}
 		PUSH(values) = after;

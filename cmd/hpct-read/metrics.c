@@ -9,29 +9,6 @@ static const char cycles[] = "cycles cpu-cycles CYCLES PAPI_TOT_CYC";
 static const char gpu_families[] =
     "GBR GGMEM GICOPY GINS GKER GLMEM GMEM GMSET GPUOP GSAMP GSYNC GXCOPY GXFR";
 
-static bool
-is_among(struct text word, const char *words)
-{
-	for (struct text rest = text_of(words); rest.len > 0;) {
-		if (text_equal(text_cut(&rest, ' '), word))
-			return true;
-	}
-	return false;
-}
-
-static struct text
-usual_unit(struct text unit)
-{
-	static const char *const units[][2] = {
-	    {"sec", "s"}, {"msec", "ms"}, {"usec", "us"}, {"nsec", "ns"}};
-
-	for (size_t i = 0; i < LENGTH(units); i++) {
-		if (text_is(unit, units[i][0]))
-			return text_of(units[i][1]);
-	}
-	return unit;
-}
-
 /* The stored name is the alias, and what it has in brackets is the unit. */
 static struct metric
 split_unit(const struct stored_metric *stored)
@@ -43,8 +20,8 @@ split_unit(const struct stored_metric *stored)
 	if (open != NULL && open > whole.at + 1 && open[-1] == ' ' &&
 	    text_ends(whole, ")")) {
 		m.name = text_between(whole.at, open - 1);
-		m.unit =
-		    usual_unit(text_between(open + 1, text_end(whole) - 1));
+		m.unit = short_time_unit(
+		    text_between(open + 1, text_end(whole) - 1));
 	}
 	m.is_time = time_unit(m.unit, &m.power);
 	return m;
@@ -57,7 +34,7 @@ find_time(const struct database *db, const char *names, bool unmeasured_too)
 	for (size_t i = 0; i < db->metrics.count; i++) {
 		struct metric m = split_unit(&db->metrics.at[i]);
 
-		if (m.is_time && is_among(m.name, names) &&
+		if (m.is_time && text_among(m.name, names) &&
 		    (unmeasured_too || !db->metrics.at[i].unmeasured))
 			return (int)i;
 	}
@@ -74,11 +51,11 @@ classify(const struct database *db)
 		struct text name = split_unit(&db->metrics.at[i]).name;
 		struct text family = text_cut(&name, ':');
 
-		classes[i] = is_among(family, cycles) ? CYCLES : OTHER_CPU;
+		classes[i] = text_among(family, cycles) ? CYCLES : OTHER_CPU;
 		if (text_ends(name, ":cpu-clock") ||
 		    text_is(family, "cpu-clock"))
 			classes[i] = CPU_CLOCK;
-		if (is_among(family, gpu_families) ||
+		if (text_among(family, gpu_families) ||
 		    text_is(family, "gpu_time"))
 			classes[i] = OTHER_GPU;
 	}

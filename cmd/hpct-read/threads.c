@@ -3,8 +3,6 @@
 
 #include "cmd/hpct-read/database.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int
 compare_threads(const void *first, const void *second)
 {

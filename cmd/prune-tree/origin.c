@@ -30,12 +30,6 @@ has_any(struct text t, const char *list, bool at_start)
 	return false;
 }
 
-static bool
-is_letter(char c)
-{
-	return (unsigned char)((c | 0x20) - 'a') < 26;
-}
-
 /* Finds a library in a path, or in brackets as in "f [libomp.so.5]". */
 static bool
 names_library(struct text t, const char *list)
@@ -53,10 +47,8 @@ names_library(struct text t, const char *list)
 		    !(text_has(text_between(p, end), ".so") ||
 			text_ends(t, ".dylib")))
 			continue;
-		for (struct text rest = text_of(list); rest.len > 0;) {
-			if (text_equal(text_cut(&rest, ' '), name))
-				return true;
-		}
+		if (text_among(name, list))
+			return true;
 	}
 	return false;
 }

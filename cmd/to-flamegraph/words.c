@@ -47,21 +47,15 @@ put_label(struct buffer *b, struct text name, size_t columns)
 	put_string(b, "…");
 }
 
-static struct value
-or_zero(struct value v)
-{
-	return v.state == VALUE_ABSENT ? value_of_int(0) : v;
-}
-
 static void
 put_change(struct buffer *b, const struct graph *g, uint32_t node)
 {
 	struct value change = graph_change(g, node);
 	const char *sign = change.digits > 0 ? "+" : "";
 
-	put_quantity(b, g->metric, or_zero(g->before[node]));
+	put_quantity(b, g->metric, value_or_zero(g->before[node]));
 	put_string(b, " → ");
-	put_quantity(b, g->metric, or_zero(g->value[node]));
+	put_quantity(b, g->metric, value_or_zero(g->value[node]));
 	put_string(b, " (");
 	if (change.digits == 0) {
 		put_string(b, "same)");
@@ -87,7 +81,7 @@ put_figures(struct buffer *b, const struct graph *g, uint32_t node)
 		put_change(b, g, node);
 		return;
 	}
-	put_quantity(b, g->metric, or_zero(g->value[node]));
+	put_quantity(b, g->metric, value_or_zero(g->value[node]));
 	if (g->value[0].digits > 0) {
 		put_string(b, " (");
 		put_percent(
@@ -96,7 +90,7 @@ put_figures(struct buffer *b, const struct graph *g, uint32_t node)
 	}
 	put_string(b, ", self ");
 	put_quantity(
-	    b, g->metric, or_zero(grid_get(&g->self, node, g->column)));
+	    b, g->metric, value_or_zero(grid_get(&g->self, node, g->column)));
 }
 
 void
@@ -110,7 +104,7 @@ put_subtitle(struct buffer *b, const struct graph *g)
 		if (g->has_gone)
 			put_string(b, "; dashed frames are gone");
 	} else {
-		put_quantity(b, g->metric, or_zero(g->value[0]));
+		put_quantity(b, g->metric, value_or_zero(g->value[0]));
 		put_string(b, " in all");
 	}
 	put_string(

@@ -212,17 +212,11 @@ place(struct sweep *w, struct tied *t)
 }
 
 static int
-compare(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
-static int
 compare_ids(const void *first, const void *second)
 {
 	const struct tied *const *a = first, *const *b = second;
 
-	return compare((*a)->placed.id, (*b)->placed.id);
+	return ORDER((*a)->placed.id, (*b)->placed.id);
 }
 
 /* Kineto writes a parent before its children, and clang after them. */
@@ -233,14 +227,14 @@ compare_tied(const void *first, const void *second, void *from_clang)
 	const struct tied *b = *(struct tied *const *)second;
 
 	if (a->placed.end != b->placed.end)
-		return compare(b->placed.end, a->placed.end);
+		return ORDER(b->placed.end, a->placed.end);
 	if (a->slice.role != b->slice.role)
-		return compare(a->slice.role, b->slice.role);
+		return ORDER(a->slice.role, b->slice.role);
 	if (a->generation != b->generation)
-		return compare(a->generation, b->generation);
+		return ORDER(a->generation, b->generation);
 	if (a->slice.id != b->slice.id)
-		return compare(a->slice.id, b->slice.id);
-	return compare(a - b, 0) * (*(bool *)from_clang ? -1 : 1);
+		return ORDER(a->slice.id, b->slice.id);
+	return ORDER(a - b, 0) * (*(bool *)from_clang ? -1 : 1);
 }
 
 static struct tied *
